@@ -20,10 +20,16 @@ _SMALLEST_SHARD = 64
 
 
 class Bank:
-    """`count` examples in `folder`. Shards that an earlier run finished are reused."""
+    """`count` examples in `folder`. Shards that an earlier run finished are reused.
 
-    def __init__(self, folder: Path, count: int, make: Callable[[int], Example]) -> None:
+    `sources` has the number of each example's corpus, among the sorted emotional ones; ordinary speech has -1.
+    """
+
+    def __init__(
+        self, folder: Path, count: int, make: Callable[[int], Example], sources: NDArray[np.int64] | None = None
+    ) -> None:
         self.folder = folder
+        self.sources = np.zeros(count, np.int64) if sources is None else sources
         self._size = max(-(-count // _SHARDS), _SMALLEST_SHARD)
         folder.mkdir(parents=True, exist_ok=True)
         shards = [range(start, min(start + self._size, count)) for start in range(0, count, self._size)]

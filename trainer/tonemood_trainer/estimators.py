@@ -1,42 +1,91 @@
-"""Fits a scikit-learn classifier on a bank, and converts it to a graph that gives logits."""
+"""The classifiers that need no torch: what they share, and the bridge from scikit-learn's."""
+
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
-from skl2onnx import to_onnx
-from skl2onnx.common.data_types import FloatTensorType
+import onnx
+from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
 
 from tonemood.arrays import Floats
 from tonemood.errors import TonemoodError
-from tonemood_trainer.bank import Bank
+from tonemood_trainer import graphs
 from tonemood_trainer.classifiers import Learner
-from tonemood_trainer.export import INPUT, OPSET, Trained
+from tonemood_trainer.export import INPUT, OPSET
 
-_LEAST_PROBABILITY = np.float32(1e-4)  # Keeps a logit finite where a classifier rules a label out.
+_LEAST_PROBABILITY = 1e-4  # Keeps a logit finite where a classifier rules a label out.
 
 
-def train(bank: Bank, classes: int, learner: Learner, seed: int) -> Trained:
-    vectors = bank.padded(np.arange(len(bank)))[:, 0]
-    estimator = learner.build(bank.width, classes)
-    estimator.set_params(**{name: seed for name in estimator.get_params() if name.endswith("random_state")})
+class Estimator(ABC):
+    """An example is one window's features: (values,) or (frames, values)."""
+
+    @abstractmethod
+    def fit(self, examples: Sequence[Floats], targets: NDArray[np.int64], seed: int) -> None: ...
+
+    @abstractmethod
+    def logits(self, examples: Sequence[Floats]) -> Floats:
+        """Return (examples, classes)."""
+
+    @abstractmethod
+    def graph(self) -> onnx.ModelProto:
+        """Return a graph from `features`, a batch of one example, to `logits`."""
+
+
+def train(
+    examples: Sequence[Floats], targets: NDArray[np.int64], classes: int, learner: Learner, seed: int
+) -> Estimator:
     try:
-        estimator.fit(vectors, bank.targets)
+        built = learner.build(examples[0].shape[-1], classes)
+        estimator = built if isinstance(built, Estimator) else _ScikitLearn(built)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)  # A limit on the iterations is part of a recipe.
+            estimator.fit(examples, targets, seed)
+        estimator.logits(examples[:1])  # Some faults, such as more neighbours than examples, show only now.
     except ValueError as error:
-        raise TonemoodError(f"{learner.classifier} cannot be trained so: {error}") from error
+        raise TonemoodError(
+            f"{learner.classifier} cannot be trained so: {error} Change its options, or add recordings."
+        ) from error
+    return estimator
 
-    def logits(features: Floats) -> Floats:
-        return np.log(estimator.predict_proba(features[None])[0] + _LEAST_PROBABILITY)
 
-    model = to_onnx(
-        estimator,
-        initial_types=[(INPUT, FloatTensorType([None, bank.width]))],
-        name=learner.classifier,
-        options={"zipmap": False},
-        target_opset={"": OPSET, "ai.onnx.ml": 3},
-    )
-    graph = model.graph
-    graph.initializer.append(numpy_helper.from_array(np.array(_LEAST_PROBABILITY), "least_probability"))
-    graph.node.append(helper.make_node("Add", [graph.output[1].name, "least_probability"], ["floored"]))
-    graph.node.append(helper.make_node("Log", ["floored"], ["logits"]))
-    del graph.output[:]
-    graph.output.append(helper.make_tensor_value_info("logits", TensorProto.FLOAT, [None, classes]))
-    return Trained(model, logits, quantise=False)
+def scaling(frames: Floats) -> tuple[Floats, Floats]:
+    """Return each column's mean, and the factor that gives it unit variance, or 1 where it is constant."""
+    centre, spread = frames.mean(axis=0, dtype=float), frames.std(axis=0, dtype=float)
+    return centre.astype(np.float32), (1 / np.where(spread > 1e-6 * np.abs(centre), spread, 1)).astype(np.float32)
+
+
+class _ScikitLearn(Estimator):
+    def __init__(self, classifier: Any) -> None:
+        self._classifier = classifier
+
+    def fit(self, examples: Sequence[Floats], targets: NDArray[np.int64], seed: int) -> None:
+        seeds = {name: seed for name in self._classifier.get_params() if name.endswith("random_state")}
+        self._classifier.set_params(**seeds).fit(np.array(examples), targets)
+
+    def logits(self, examples: Sequence[Floats]) -> Floats:
+        return np.log(self._classifier.predict_proba(np.array(examples)) + _LEAST_PROBABILITY)
+
+    def graph(self) -> onnx.ModelProto:
+        from skl2onnx import to_onnx  # Takes a second to import, and cross-validation seldom exports.
+        from skl2onnx.common.data_types import FloatTensorType
+
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", FutureWarning)  # It reads attributes of an SVC that are deprecated.
+            model = to_onnx(
+                self._classifier,
+                initial_types=[(INPUT, FloatTensorType([None, self._classifier.n_features_in_]))],
+                name="classifier",
+                options={"zipmap": False},
+                target_opset={"": OPSET, "ai.onnx.ml": 3},
+            )
+        logarithm = graphs.parse(
+            """logarithm (float[batch, classes] probabilities) => (float[batch, classes] logits) {
+                floored = Add(probabilities, least_probability)
+                logits = Log(floored)
+            }""",
+            least_probability=_LEAST_PROBABILITY,
+        )
+        return graphs.joined([model, logarithm], ["logits"])

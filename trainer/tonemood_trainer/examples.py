@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from tonemood.arrays import Floats
 from tonemood.audio import SAMPLE_RATE
-from tonemood.features import FrontEnd
+from tonemood.features import SHORTEST_FRAMES
 from tonemood.features.mel import HOP
 from tonemood.features.sound import FRAMES_PER_S, Sound
 from tonemood_trainer.augment.chain import Augmentation, augment, random_factor
@@ -19,37 +19,50 @@ from tonemood_trainer.augment.surroundings import Surroundings
 from tonemood_trainer.bank import Bank, Example
 from tonemood_trainer.cache import digest
 from tonemood_trainer.corpora.clip import ORDINARY
+from tonemood_trainer.extractors import Extractor
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.speech import Speech
+from tonemood_trainer.stretch import stretch
+from tonemood_trainer.windows import Windows
 
 _COPIES = 12  # Augmented examples for each clip, where the recipe gives no number.
 _MARGIN = SAMPLE_RATE * 3 // 10  # Background kept around the speech, from which suppression learns the noise.
 _EDGE = SAMPLE_RATE // 8
 _SHORTEST_CROP = SAMPLE_RATE * 6 // 10
+# In these, dropping or repeating frames changes the pace and leaves the pitch alone, at no cost.
+_SPECTRAL_FRAMES = ("logmel", "mfcc")
 
 
 def make_bank(
-    speech: Sequence[Speech], labels: Sequence[str], recipe: Recipe, surroundings: Surroundings, work: Path
+    speech: Sequence[Speech],
+    labels: Sequence[str],
+    recipe: Recipe,
+    surroundings: Surroundings,
+    work: Path,
+    extractor: Extractor | None = None,
 ) -> Bank:
-    pieces = [(item, start, end) for item in speech for start, end in item.spans]
+    """`extractor` takes the place of the recipe's front end."""
+    extractor = extractor or recipe.front_end
+    corpora = sorted({item.clip.corpus for item in speech} - {ORDINARY})
+    sources = np.array([-1 if item.clip.corpus == ORDINARY else corpora.index(item.clip.corpus) for item in speech])
+    targets = np.array([labels.index(item.clip.label) for item in speech])
     if recipe.augmentation is None:
-        pieces = [(item, *span) for item, start, end in pieces for span in _windows(start, end, recipe.window_s)]
+        windows = Windows(speech, recipe.window_s)
+        files, targets = windows.feature_files(extractor), targets[windows.owners]
+        name = digest([(file.parent.name, file.name) for file in files], targets.tobytes())
+        return Bank(work / name, len(files), _Plain(np.array(files, str), targets, extractor), sources[windows.owners])
+
+    owners = np.array([number for number, item in enumerate(speech) for _ in item.spans])
     table = np.array(
-        [(item.audio.name, start, end, labels.index(item.clip.label)) for item, start, end in pieces],
+        [(item.audio.name, *span, label) for item, label in zip(speech, targets, strict=True) for span in item.spans],
         dtype=[("audio", "S40"), ("start", int), ("end", int), ("label", int)],
     )
-    count, odds = len(pieces), None
-    if recipe.augmentation:
-        count = recipe.examples or _COPIES * len(pieces)
-        odds = np.cumsum(_draw_odds([item for item, _, _ in pieces], recipe))
-    settings = (recipe.front_end, recipe.window_s, recipe.augmentation, surroundings, recipe.seed)
-    name = digest(table.tobytes(), None if odds is None else odds.tobytes(), count, settings)
-    return Bank(work / name, count, _Examples(speech[0].audio.parent, table, odds, *settings))
-
-
-def _windows(start: int, end: int, window_s: float) -> list[tuple[int, int]]:
-    lengths = [len(window.samples) for window in Sound(np.empty(end - start, np.float32)).windows(window_s)]
-    return [(int(stop - length), int(stop)) for length, stop in zip(lengths, start + np.cumsum(lengths), strict=True)]
+    count = recipe.examples or _COPIES * len(table)
+    odds = np.cumsum(_draw_odds([speech[owner] for owner in owners], recipe))
+    settings = (extractor, recipe.window_s, recipe.augmentation, surroundings, recipe.seed)
+    make = _Augmented(speech[0].audio.parent, table, odds, *settings)
+    drawn = [make.draw(index)[0] for index in range(count)]
+    return Bank(work / digest(table.tobytes(), odds.tobytes(), count, settings), count, make, sources[owners[drawn]])
 
 
 def _draw_odds(speech: Sequence[Speech], recipe: Recipe) -> Floats:
@@ -64,35 +77,48 @@ def _draw_odds(speech: Sequence[Speech], recipe: Recipe) -> Floats:
     return odds / odds.sum()
 
 
+def _stored(features: Floats, extractor: Extractor) -> Floats:
+    """Half precision halves the largest banks, and is ample for a log-mel but not for every feature."""
+    return np.atleast_2d(features).astype(np.float16 if extractor.name == "logmel" else np.float32)
+
+
 @dataclass(frozen=True)
-class _Examples:
+class _Plain:
+    files: np.ndarray
+    targets: np.ndarray
+    extractor: Extractor
+
+    def __call__(self, index: int) -> Example:
+        return _stored(np.load(self.files[index]), self.extractor), self.targets[index]
+
+
+@dataclass(frozen=True)
+class _Augmented:
     """Example number `index` depends on nothing but these fields, so any process can make it."""
 
     folder: Path
     pieces: np.ndarray
-    cumulative_odds: Floats | None
-    front_end: FrontEnd
+    cumulative_odds: Floats
+    extractor: Extractor
     window_s: float
-    augmentation: Augmentation | None
+    augmentation: Augmentation
     surroundings: Surroundings
     seed: int
 
-    def __call__(self, index: int) -> Example:
+    def draw(self, index: int) -> tuple[int, Generator]:
+        """Return the piece that the example is made from, and the source of its other draws."""
         rng = np.random.default_rng([self.seed, index])
-        if self.cumulative_odds is not None:
-            index = int(np.searchsorted(self.cumulative_odds[:-1], rng.random()))
-        audio, start, end, label = self.pieces[index]
-        samples = np.asarray(np.load(self.folder / audio.decode(), mmap_mode="r"))
-        if self.augmentation:
-            features = self._augmented(samples, start, end, self.augmentation, rng)
-        else:
-            features = self.front_end(Sound(samples[start:end]))
-        # Half precision halves the largest banks, and is ample for a log-mel but not for every feature.
-        return np.atleast_2d(features).astype(np.float16 if self.front_end.name == "logmel" else np.float32), label
+        return int(np.searchsorted(self.cumulative_odds[:-1], rng.random())), rng
 
-    def _augmented(self, samples: Floats, start: int, end: int, settings: Augmentation, rng: Generator) -> Floats:
+    def __call__(self, index: int) -> Example:
+        piece, rng = self.draw(index)
+        audio, start, end, label = self.pieces[piece]
+        samples = np.asarray(np.load(self.folder / audio.decode(), mmap_mode="r"))
+        return _stored(self._features(samples, start, end, self.augmentation, rng), self.extractor), label
+
+    def _features(self, samples: Floats, start: int, end: int, settings: Augmentation, rng: Generator) -> Floats:
         speed = round(random_factor(settings.speed, rng), 2)
-        tempo = random_factor(settings.tempo, rng) if self.front_end.series else 1.0
+        tempo = random_factor(settings.tempo, rng if self.extractor.series else rng.spawn(1)[0])
 
         def between(low: int, high: int) -> int:
             return int(rng.integers(low, high + 1))
@@ -113,8 +139,8 @@ class _Examples:
         heard = heard[int((start - first) / speed) :][: int(length / speed)]
         if rng.random() < 0.1:
             heard = np.pad(heard, rng.integers(_EDGE, size=2))
-        features = self.front_end(Sound(np.pad(heard, (0, max(12 * HOP - len(heard), 0)))))
-        if not self.front_end.series:
-            return features
-        # Dropping or repeating frames changes the pace and leaves the pitch alone.
+        heard = np.pad(heard, (0, max(SHORTEST_FRAMES * HOP - len(heard), 0)))
+        if self.extractor.name not in _SPECTRAL_FRAMES:
+            return self.extractor(Sound(stretch(heard, tempo)))
+        features = self.extractor(Sound(heard))
         return features[np.arange(0, len(features) - 0.01, tempo).astype(int)[: round(self.window_s * FRAMES_PER_S)]]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Protocol
 
 import numpy as np
 import onnx
@@ -28,16 +29,27 @@ _EXACT, _QUANTISED = 2e-3, 0.06
 
 @dataclass(frozen=True)
 class Trained:
-    """A graph, and the model that it was made from as a function from one window's features to logits."""
+    """A network's graph, and the network as a function from one window's features to logits."""
 
     graph: onnx.ModelProto
     source: Callable[[Floats], Floats]
     quantise: bool
 
 
-def export(trained: Trained, metadata: Metadata, probes: Sequence[Floats], path: Path) -> None:
+class Exportable(Protocol):
+    @property
+    def quantise(self) -> bool:
+        """Whether the int8 graph differs from the float one."""
+
+    def graph(self, *, int8: bool) -> onnx.ModelProto: ...
+
+    def source(self, window: Sound) -> Floats:
+        """Return the logits of the model that the graph was made from."""
+
+
+def export(trained: Exportable, metadata: Metadata, probes: Sequence[Floats], path: Path) -> None:
     """Write the model to `path`, checking it on the speech in `probes`, looped and cut to several lengths."""
-    metadata = _save(trained.graph, metadata, path)
+    metadata = _save(trained.graph(int8=False), metadata, path)
     sounds = [[Sound(np.resize(probe, round(length * SAMPLE_RATE))) for probe in probes] for length in _LENGTHS_S]
     expected = np.array([[_source_scores(trained, metadata, sound) for sound in row] for row in sounds])
 
@@ -53,7 +65,7 @@ def export(trained: Trained, metadata: Metadata, probes: Sequence[Floats], path:
 
     check(np.max, _EXACT, "export")
     if trained.quantise:
-        _save(_quantised(trained.graph), metadata, path)
+        _save(trained.graph(int8=True), metadata, path)
         check(np.mean, _QUANTISED, "int8 export")
 
 
@@ -68,12 +80,13 @@ def _save(graph: onnx.ModelProto, metadata: Metadata, path: Path) -> Metadata:
     return metadata
 
 
-def _source_scores(trained: Trained, metadata: Metadata, sound: Sound) -> Floats:
+def _source_scores(trained: Exportable, metadata: Metadata, sound: Sound) -> Floats:
     windows = sound.windows(metadata.window_s)
-    return softmax(np.mean([trained.source(metadata.inputs[INPUT](window)) for window in windows], axis=0))
+    return softmax(np.mean([trained.source(window) for window in windows], axis=0))
 
 
-def _quantised(graph: onnx.ModelProto) -> onnx.ModelProto:
+def quantised(graph: onnx.ModelProto) -> onnx.ModelProto:
+    """Return the graph with int8 matrix products."""
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
     # The head is tiny, and its rounding errors would land on the logits undiluted.
@@ -95,6 +108,6 @@ def _quantised(graph: onnx.ModelProto) -> onnx.ModelProto:
             )
         finally:
             logging.disable(logging.NOTSET)
-        quantised = onnx.load(target)
-    del quantised.graph.value_info[:]
-    return quantised
+        result = onnx.load(target)
+    del result.graph.value_info[:]
+    return result

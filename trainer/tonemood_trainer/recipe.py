@@ -1,7 +1,9 @@
 """Everything that decides a model, but for the data. A preset is a recipe saved as TOML."""
 
 import tomllib
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,8 @@ from tonemood_trainer.augment.chain import Augmentation
 from tonemood_trainer.classifiers import CLASSIFIERS, Learner
 
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.toml"))}
+_MEMBERS = ({"learner": {"classifier": "head"}}, {"front_end": {"name": "handmade"}})
+_NO_EFFECTS = {field.name: 0.0 for field in fields(Augmentation) if "snr" not in field.name}
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Recipe:
     corpus_balance: float = 0.3
     seed: int = 0
     polish: "Recipe | None" = None
+    whole_clips: bool = False
+    members: "tuple[Recipe, ...]" = ()
 
     def __post_init__(self) -> None:
         check_range("window_s", self.window_s, 0.5, 30)
@@ -38,6 +44,10 @@ class Recipe:
         check_whole("seed", self.seed, 0, 2**31)
         if self.examples is not None:
             check_whole("examples", self.examples, 2, 10**8)
+        if not isinstance(self.whole_clips, bool):
+            raise TonemoodError(f"whole_clips must be true or false, not {self.whole_clips!r}.")
+        if bool(self.members) != (self.learner.classifier == "ensemble") or any(part.members for part in self.members):
+            raise TonemoodError("Members are for the classifier ensemble, which needs some, and cannot be one of them.")
         for learner in (self.learner, *self.teachers):
             kind = CLASSIFIERS[learner.classifier]
             if kind.series != self.front_end.series or (
@@ -53,66 +63,106 @@ class Recipe:
     def stages(self) -> list["Recipe"]:
         return [self, self.polish] if self.polish else [self]
 
-    def polished(self, schedule: dict[str, Any], augmentation: dict[str, float], **changes: Any) -> "Recipe":
-        """Add a second stage, which differs from the first in these settings, and has no teachers."""
-        second = replace(
-            self,
-            learner=replace(
-                self.learner, schedule=self.learner.schedule and replace(self.learner.schedule, **schedule)
-            ),
-            augmentation=self.augmentation and replace(self.augmentation, **augmentation),
-            teachers=(),
-            seed=self.seed + 1,
-            **{name: changes.pop(name) for name in ("examples", "ordinary_share", "corpus_balance") if name in changes},
-        )
-        if changes:
-            raise TypeError(f"polish cannot change {min(changes)}")
-        return replace(self, polish=second)
-
 
 def load_recipe(
     preset: str | None = None,
     *,
     classifier: str | None = None,
     features: str | None = None,
+    options: Mapping[str, Any] | None = None,
     steps: int | None = None,
-    **fields: Any,
+    **others: Any,
 ) -> Recipe:
     """Read a preset, by name or path. Any other argument that is not None overrides it."""
-    table = _read_preset(preset) if preset else {}
-    table |= {name: value for name, value in fields.items() if value is not None}
+    table = read_preset(preset) if preset else {}
+    table |= {name: value for name, value in others.items() if value is not None}
+    with _explained(preset):
+        if classifier not in (None, table.get("learner", {}).get("classifier")):
+            table["learner"] = {"classifier": classifier}
+        if features not in (None, table.get("front_end", {}).get("name")):
+            table["front_end"] = {"name": features}
+        table["learner"] = {**table.get("learner", {}), **(options or {})}
+        recipe = _recipe(table)
+    return recipe if steps is None else _with_steps(recipe, steps)
+
+
+def recipe_from_table(table: Mapping[str, Any]) -> Recipe:
+    """`table` is laid out as a preset is, and is left as it was."""
+    with _explained(None):
+        return _recipe(table)
+
+
+@contextmanager
+def _explained(preset: str | None) -> Iterator[None]:
     try:
-        learner = table.pop("learner", {"classifier": classifier or "svm"})
-        learner = Learner.from_table(
-            learner if classifier in (None, learner["classifier"]) else {"classifier": classifier}
-        )
-        kind = CLASSIFIERS[learner.classifier]
-        if steps is not None and learner.schedule:
-            learner = replace(learner, schedule=replace(learner.schedule, steps=steps))
-        front_end = table.pop("front_end", {"name": features or kind.features})
-        augmentation = table.pop("augmentation", kind.schedule is not None)
-        polish = table.pop("polish", None)
-        recipe = Recipe(
-            learner,
-            FrontEnd(**front_end) if features in (None, front_end["name"]) else FrontEnd(str(features)),
-            teachers=tuple(map(Learner.from_table, table.pop("teachers", ()))),
-            labels=check_labels(table.pop("labels")) if "labels" in table else (),
-            augmentation=None
-            if augmentation is False
-            else Augmentation(**({} if augmentation is True else augmentation)),
-            **table,
-        )
-        # Whoever sets the steps wants one run of that length.
-        if polish is None or steps is not None:
-            return recipe
-        return recipe.polished(polish.pop("schedule", {}), polish.pop("augmentation", {}), **polish)
-    except (TypeError, KeyError, AttributeError) as error:
+        yield
+    except (TypeError, KeyError, AttributeError, ValueError) as error:
         raise TonemoodError(
-            f"The recipe {preset} has a wrong or missing field ({error}). docs/training.md lists them."
+            f"{preset or 'The recipe'} has a wrong or missing field ({error}). docs/training.md lists them."
         ) from error
 
 
-def _read_preset(preset: str) -> dict[str, Any]:
+def _recipe(table: Mapping[str, Any]) -> Recipe:
+    rest = dict(table)
+    front_end = FrontEnd(**rest.pop("front_end")) if "front_end" in rest else None
+    usual = "ensemble" if "members" in rest else _classifier_for(front_end)
+    learner = Learner.from_table({"classifier": usual, **rest.pop("learner", {})})
+    members = rest.pop("members", _MEMBERS if learner.classifier == "ensemble" else ())
+    shared = {name: rest[name] for name in ("seed", "augmentation", "examples") if name in rest}
+    polish = rest.pop("polish", None)
+    recipe = Recipe(
+        learner,
+        front_end or FrontEnd(CLASSIFIERS[learner.classifier].features),
+        teachers=tuple(map(Learner.from_table, rest.pop("teachers", ()))),
+        labels=check_labels(rest.pop("labels")) if "labels" in rest else (),
+        augmentation=_augmentation(rest.pop("augmentation", learner.schedule is not None)),
+        members=tuple(_recipe({**shared, **member}) for member in members),
+        **rest,
+    )
+    return recipe if polish is None else replace(recipe, polish=_polish(recipe, **polish))
+
+
+def _classifier_for(front_end: FrontEnd | None) -> str:
+    if front_end is None:
+        return "head"
+    suited = [name for name, kind in CLASSIFIERS.items() if kind.features == front_end.name]
+    return suited[0] if suited else "lstm" if front_end.series else "svm"
+
+
+def _augmentation(setting: bool | Mapping[str, Any]) -> Augmentation | None:
+    """With `only`, the effects that the table does not name are off."""
+    if isinstance(setting, bool):
+        return Augmentation() if setting else None
+    effects = {**setting}
+    return Augmentation(**_NO_EFFECTS | effects if effects.pop("only", False) else effects)
+
+
+def _polish(first: Recipe, **table: Any) -> Recipe:
+    """Return the second stage, which differs from the first in these settings, and has no teachers."""
+    schedule, augmentation = table.pop("schedule", {}), table.pop("augmentation", {})
+    if fixed := table.keys() - {"examples", "ordinary_share", "corpus_balance"}:
+        raise TypeError(f"polish cannot change {min(fixed)}")
+    return replace(
+        first,
+        learner=_rescheduled(first.learner, **schedule),
+        augmentation=first.augmentation and replace(first.augmentation, **augmentation),
+        teachers=(),
+        seed=first.seed + 1,
+        **table,
+    )
+
+
+def _with_steps(recipe: Recipe, steps: int) -> Recipe:
+    """Whoever sets the steps wants one run of that length, so there is no polishing."""
+    members = tuple(_with_steps(member, steps) for member in recipe.members)
+    return replace(recipe, learner=_rescheduled(recipe.learner, steps=steps), polish=None, members=members)
+
+
+def _rescheduled(learner: Learner, **changes: Any) -> Learner:
+    return replace(learner, schedule=learner.schedule and replace(learner.schedule, **changes))
+
+
+def read_preset(preset: str) -> dict[str, Any]:
     path = PRESETS.get(preset, Path(preset))
     if not path.is_file():
         raise TonemoodError(f"There is no preset {preset!r}. Give {', '.join(PRESETS)} or a .toml file's path.")

@@ -1,17 +1,24 @@
 """Finds the speech in each clip as the SDK would, so that a model learns from what it will be given."""
 
+import hashlib
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from tonemood import __version__
 from tonemood.arrays import Floats
 from tonemood.audio import SAMPLE_RATE
 from tonemood.cli.console import note
 from tonemood.errors import TonemoodError
+from tonemood.features import SHORTEST_FRAMES
+from tonemood.features.mel import HOP
+from tonemood.speech.check import CHECK_PATH
 from tonemood.speech.segmenter import Segmenter
-from tonemood_trainer.cache import decoded
+from tonemood_trainer.cache import cache_folder, cached, decoded_clip, digest, file_digest
 from tonemood_trainer.corpora.clip import Clip
 from tonemood_trainer.parallel import parallel_map
 
@@ -20,11 +27,16 @@ _LISTED = 20
 
 @dataclass(frozen=True, slots=True)
 class Speech:
-    """A clip, its decoded samples in the cache, and the (start, end) of each utterance in samples."""
+    """A clip, its decoded samples in the cache, and the (start, end) of each utterance in samples.
+
+    `length` counts the samples, and `content` is their digest, which copies in other lossless formats share.
+    """
 
     clip: Clip
     audio: Path
     spans: tuple[tuple[int, int], ...]
+    length: int
+    content: str
 
     def samples(self) -> Floats:
         return np.asarray(np.load(self.audio, mmap_mode="r"))
@@ -33,21 +45,41 @@ class Speech:
         samples = self.samples()
         return [samples[start:end] for start, end in self.spans]
 
+    def whole(self) -> "Speech":
+        """Return the clip as one utterance, silence and all."""
+        return replace(self, spans=((0, self.length),))
 
-def find_speech(clips: Sequence[Clip]) -> list[Speech]:
-    """Clips that cannot be read or hold no speech are named on stderr, and left out."""
-    results = parallel_map(_find, clips, "Reading clips")
+
+def find_speech(clips: Sequence[Clip], *, keep_silent: bool = False) -> list[Speech]:
+    """Clips that cannot be read or hold no speech are named on stderr, and left out.
+
+    With `keep_silent`, a clip in which no speech is found is taken whole instead.
+    """
+    folder = cache_folder() / "speech" / digest(__version__, file_digest(CHECK_PATH))
+    results = parallel_map(partial(_find, folder, keep_silent), clips, "Reading clips")
     if faults := [result for result in results if isinstance(result, str)]:
-        more = [f"and {len(faults) - _LISTED} more"] * (len(faults) > _LISTED)
-        note("\n  ".join([f"Left out {len(faults)} of {len(clips)} clips:", *faults[:_LISTED], *more]))
+        note_list(f"Left out {len(faults)} of {len(clips)} clips:", faults)
     return [result for result in results if isinstance(result, Speech)]
 
 
-def _find(clip: Clip) -> Speech | str:
+def note_list(title: str, lines: Sequence[str]) -> None:
+    more = [f"and {len(lines) - _LISTED} more"] * (len(lines) > _LISTED)
+    note("\n  ".join([title, *lines[:_LISTED], *more]))
+
+
+def _find(folder: Path, keep_silent: bool, clip: Clip) -> Speech | str:
     try:
-        audio = decoded(clip.path)
+        audio = decoded_clip(clip)
     except TonemoodError as error:
         return str(error)
-    segments = Segmenter().finish(np.load(audio))
-    spans = tuple((round(segment.start * SAMPLE_RATE), round(segment.end * SAMPLE_RATE)) for segment in segments)
-    return Speech(clip, audio, spans) if spans else f"{clip.path} holds no speech."
+    spans, length, content = json.loads(cached(folder / f"{audio.stem}.json", partial(_describe, audio)).read_bytes())
+    speech = Speech(clip, audio, tuple((start, end) for start, end in spans), length, content)
+    if spans:
+        return speech
+    return speech.whole() if keep_silent and length >= SHORTEST_FRAMES * HOP else f"{clip} holds no speech."
+
+
+def _describe(audio: Path, out: Path) -> None:
+    samples = np.load(audio)
+    spans = [[round(time * SAMPLE_RATE) for time in (part.start, part.end)] for part in Segmenter().finish(samples)]
+    out.write_text(json.dumps([spans, len(samples), hashlib.sha256(samples).hexdigest()[:32]]))

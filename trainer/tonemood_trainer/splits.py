@@ -1,5 +1,6 @@
 """Splits clips for training and validation, keeping each speaker on one side."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from tonemood.errors import TonemoodError
 from tonemood_trainer.corpora.clip import ORDINARY, TEST, VALIDATION, Clip
+from tonemood_trainer.speech import Speech
 
 _HELD_OUT = 0.2
 
@@ -21,6 +23,26 @@ def split_by_speaker(clips: Sequence[Clip], seed: int) -> tuple[list[Clip], list
     if all(corpus == ORDINARY for corpus, _ in held):
         held |= _hold_out([clip for clip in usable if clip.corpus != ORDINARY], seed)
     return [clip for clip in usable if clip.voice not in held], [clip for clip in usable if clip.voice in held]
+
+
+def copies(training: Sequence[Speech], test: Sequence[Speech]) -> dict[Clip, Clip]:
+    """Map each test clip that is also trained on to its twin: the same samples, or an overlapping part of a file."""
+    by_content = {item.content: item.clip for item in training}
+    by_path = defaultdict(list)
+    for item in training:
+        by_path[item.clip.path].append(item.clip)
+    twins = {}
+    for item in test:
+        overlapping = (other for other in by_path[item.clip.path] if _overlap(item.clip, other))
+        if twin := by_content.get(item.content) or next(overlapping, None):
+            twins[item.clip] = twin
+    return twins
+
+
+def _overlap(first: Clip, second: Clip) -> bool:
+    """Turns in a conversation often share a moment, so it takes half of the shorter one."""
+    ends = first.end or math.inf, second.end or math.inf
+    return min(ends) - max(first.start, second.start) >= min(ends[0] - first.start, ends[1] - second.start) / 2
 
 
 def _hold_out(clips: Sequence[Clip], seed: int) -> set[tuple[str, str]]:

@@ -2,29 +2,27 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import onnx
 
 from tonemood.cli.console import note
 from tonemood.errors import TonemoodError
-from tonemood.metadata import Metadata, check_labels
+from tonemood.metadata import check_labels
 from tonemood.model import Model
 from tonemood.storage import replacing
 from tonemood_trainer.augment.surroundings import Surroundings
-from tonemood_trainer.bank import Bank
 from tonemood_trainer.calibration import calibrate
 from tonemood_trainer.corpora.clip import TEST, TRAIN, VALIDATION, Clip
-from tonemood_trainer.examples import make_bank
-from tonemood_trainer.export import INPUT, Trained, export, write_metadata
+from tonemood_trainer.export import write_metadata
+from tonemood_trainer.fitting import fit
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.speech import Speech, find_speech
 from tonemood_trainer.splits import split_by_speaker
 
 FEWEST_CLIPS = 3
 """Of each label, left for training once validation has had its share."""
-_PROBES = 12
 
 
 def train(clips: Sequence[Clip], recipe: Recipe, *, out: Path, work: Path, data: Path | None = None) -> list[Clip]:
@@ -33,21 +31,10 @@ def train(clips: Sequence[Clip], recipe: Recipe, *, out: Path, work: Path, data:
     `data` holds noise/ and rooms/. `work` gets examples and checkpoints, from which a later call resumes.
     """
     training, validation, labels = prepare(clips, recipe)
-    augment_with = Surroundings.read(data, TRAIN)
-    banks = [make_bank(training, labels, stage, augment_with, work) for stage in recipe.stages]
-    metadata = Metadata(
-        name=out.stem,
-        classifier=recipe.learner.classifier,
-        labels=labels,
-        inputs={INPUT: recipe.front_end},
-        window_s=recipe.window_s,
-        trained_on=_provenance(training, recipe),
-    )
     surroundings = Surroundings.read(data, VALIDATION)
-    trained = fit(banks, len(labels), recipe)
-    probes = [item.utterances()[0] for item in validation[:: -(-len(validation) // _PROBES)]]
+    fitted = fit(training, labels, recipe, work=work, surroundings=Surroundings.read(data, TRAIN))
     with replacing(out) as partial:
-        export(trained, metadata, probes, partial)
+        fitted.export(partial, validation, out.stem)
         model = Model(partial)
         calibration = calibrate(model, validation, surroundings)
         write_metadata(onnx.load(partial), replace(model.metadata, calibration=calibration), partial)
@@ -71,17 +58,6 @@ def prepare(clips: Sequence[Clip], recipe: Recipe) -> tuple[list[Speech], list[S
     return [speech[clip] for clip in training], [speech[clip] for clip in validation], labels
 
 
-def fit(banks: Sequence[Bank], classes: int, recipe: Recipe) -> Trained:
-    """`banks` has the examples for each of the recipe's stages."""
-    if recipe.learner.schedule is None:
-        from tonemood_trainer import estimators
-
-        return estimators.train(banks[0], classes, recipe.learner, recipe.seed)
-    from tonemood_trainer.networks import training
-
-    return training.train(banks, classes, recipe)
-
-
 def _check_enough(clips: Sequence[Clip], labels: Sequence[str], fewest: int) -> None:
     counts = Counter(clip.label for clip in clips)
     if scarce := [f"{label} has {counts[label]}" for label in labels if counts[label] < fewest]:
@@ -89,17 +65,3 @@ def _check_enough(clips: Sequence[Clip], labels: Sequence[str], fewest: int) -> 
             f"Too few clips with speech to learn from: {', '.join(scarce)}. Each label needs {FEWEST_CLIPS} besides "
             "those held out, and dozens to be useful. Add recordings, or remove the label."
         )
-
-
-def _provenance(training: Sequence[Speech], recipe: Recipe) -> dict[str, object]:
-    """Counts and the recipe. Paths and speakers' names stay out, because a model is passed on."""
-    counts = Counter(item.clip.corpus for item in training)
-    described = asdict(recipe)
-    for learner in (described["learner"], *described["teachers"], (described["polish"] or described)["learner"]):
-        if Path(source := learner["options"].get("source", "")).is_absolute():
-            learner["options"]["source"] = Path(source).name
-    return {
-        "summary": ", ".join(f"{corpus} ({count:,} clips)" for corpus, count in sorted(counts.items())),
-        "clips": dict(counts),
-        "recipe": described,
-    }

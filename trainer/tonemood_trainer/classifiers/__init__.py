@@ -2,8 +2,8 @@
 
     build(width, classes, **options)
 
-`width` is the number of feature values. It returns a scikit-learn estimator or, if the entry has a schedule,
-a `Network`. Modules are imported on use, so that training an SVM does not load torch.
+`width` is the number of feature values. It returns a `Network` if the entry has a schedule, and otherwise an
+`Estimator`, or for feature vectors a scikit-learn classifier. Modules are imported on use, so that training an SVM does not load torch.
 """
 
 import inspect
@@ -18,7 +18,10 @@ from tonemood_trainer.schedule import Schedule
 
 @dataclass(frozen=True)
 class Classifier:
-    """`features` and `schedule` are defaults. One that takes a `series` is given every frame."""
+    """`features` and `schedule` are defaults. One that takes a `series` is given every frame.
+
+    Features that are named without a classifier go to the first entry that has them as its default.
+    """
 
     features: str
     series: bool
@@ -27,10 +30,19 @@ class Classifier:
 
 
 CLASSIFIERS = {
+    "head": Classifier("logmel", series=True, only_its_features=True),
     "svm": Classifier("mfcc-stats", series=False),
+    "knn": Classifier("mfcc-stats", series=False),
+    "mlp": Classifier("mfcc-stats", series=False),
+    "tree": Classifier("mfcc-stats", series=False),
+    "forest": Classifier("mfcc-stats", series=False),
+    "elm": Classifier("segments", series=True),
+    "cnn": Classifier("mfcc-window", series=True, schedule=Schedule(steps=3000, batch=32, rate=1e-3)),
     "lstm": Classifier("mfcc", series=True, schedule=Schedule(rate=3e-3)),
     "mobilenet": Classifier("logmel", series=True, schedule=Schedule(steps=3000, band_mask=12)),
     "whisper": Classifier("logmel", series=True, schedule=Schedule(band_mask=12), only_its_features=True),
+    "hmm": Classifier("mfcc", series=True),
+    "ensemble": Classifier("logmel", series=True, only_its_features=True),
 }
 
 

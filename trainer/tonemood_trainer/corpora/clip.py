@@ -12,7 +12,10 @@ ORDINARY = "ordinary"
 
 @dataclass(frozen=True, slots=True)
 class Clip:
-    """`speaker` is unique within `corpus`. `split` is set only where the corpus prescribes it."""
+    """`speaker` is unique within `corpus`. `split` is set only where the corpus prescribes it.
+
+    The clip is the part of the file from `start` to `end`, in seconds. With no `end` it runs to the file's.
+    """
 
     path: Path
     label: str
@@ -21,6 +24,13 @@ class Clip:
     split: str | None = None
     sex: str | None = None
     age: int | None = None
+    start: float = 0.0
+    end: float | None = None
+
+    def __str__(self) -> str:
+        if not self.start and self.end is None:
+            return str(self.path)
+        return f"{self.path} from {self.start:g} s" + ("" if self.end is None else f" to {self.end:g} s")
 
     @property
     def voice(self) -> tuple[str, str]:

@@ -1,0 +1,56 @@
+"""Writes small ONNX graphs from text, and wires graphs together."""
+
+import copy
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+import onnx
+from numpy.typing import ArrayLike
+from onnx import helper, numpy_helper, parser
+
+from tonemood_trainer.export import OPSET
+
+_IR_VERSION = 8  # The one that came with our opset, which every onnxruntime that we support reads.
+
+
+def parse(text: str, **constants: ArrayLike) -> onnx.ModelProto:
+    """`text` is a graph in ONNX's text syntax, which may use the `constants`, as float32."""
+    graph = parser.parse_graph(text)
+    graph.initializer.extend(
+        numpy_helper.from_array(np.asarray(value, np.float32), name) for name, value in constants.items()
+    )
+    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=_IR_VERSION)
+
+
+def renamed(model: onnx.ModelProto, prefix: str, ends: Mapping[str, str]) -> onnx.ModelProto:
+    """Return a copy with `prefix` before every name, but for the inputs and outputs that `ends` renames."""
+    result = copy.deepcopy(model)
+    _rename(result.graph, lambda name: name and ends.get(name, prefix + name))
+    return result
+
+
+def _rename(graph: onnx.GraphProto, new_name: Callable[[str], str]) -> None:
+    """`onnx.compose.add_prefix` would leave a loop's body pointing at the old names of the weights."""
+    for named in (*graph.input, *graph.output, *graph.initializer, *graph.value_info, *graph.node):
+        named.name = new_name(named.name)
+    for node in graph.node:
+        node.input[:], node.output[:] = [*map(new_name, node.input)], [*map(new_name, node.output)]
+        for attribute in node.attribute:
+            if attribute.HasField("g"):
+                _rename(attribute.g, new_name)
+
+
+def joined(models: Sequence[onnx.ModelProto], outputs: Sequence[str]) -> onnx.ModelProto:
+    """Return one model, in which each input is fed by an earlier model's output of the same name, if there is one."""
+    graphs = [model.graph for model in models]
+    made = {value.name: value for graph in graphs for value in graph.output}
+    graph = helper.make_graph(
+        [node for graph in graphs for node in graph.node],
+        "model",
+        list({value.name: value for graph in graphs for value in graph.input if value.name not in made}.values()),
+        [made[name] for name in outputs],
+        [tensor for graph in graphs for tensor in graph.initializer],
+    )
+    versions = dict(sorted((opset.domain, opset.version) for model in models for opset in model.opset_import))
+    opsets = [helper.make_opsetid(*pair) for pair in versions.items()]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)

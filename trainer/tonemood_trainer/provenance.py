@@ -1,0 +1,47 @@
+"""What a model has learnt from, itself and through the weights that it starts with."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from pathlib import PurePath
+from typing import Any
+
+from tonemood_trainer.extractors import Embedding
+from tonemood_trainer.recipe import Recipe
+from tonemood_trainer.speech import Speech
+
+
+def base_of(recipe: Recipe) -> Embedding | None:
+    """Return the embedding that the recipe puts a head on."""
+    if recipe.learner.classifier != "head":
+        return None
+    return Embedding.of(**{name: value for name, value in recipe.learner.options.items() if name in ("base", "layers")})
+
+
+def inherited(recipe: Recipe) -> list[str]:
+    """Return the corpora that the recipe's starting weights learnt from: no test on them is of unseen speakers."""
+    return _corpora(map(base_of, recipe.members or (recipe,)))
+
+
+def provenance(speech: Sequence[Speech], recipe: Recipe, bases: Iterable[Embedding | None]) -> dict[str, Any]:
+    """Counts and the recipe. Paths and speakers' names stay out, because a model is passed on."""
+    counts, corpora = Counter(item.clip.corpus for item in speech), _corpora(bases)
+    summary = ", ".join(f"{corpus} ({count:,} clips)" for corpus, count in sorted(counts.items()))
+    return {
+        "summary": summary + f", on a base that learnt from {', '.join(corpora)}" * bool(corpora),
+        "clips": dict(counts),
+        "inherited": corpora,
+        "recipe": asdict(recipe, dict_factory=_without_folders),
+    }
+
+
+def _corpora(bases: Iterable[Embedding | None]) -> list[str]:
+    return sorted({corpus for base in bases if base for corpus in base.corpora})
+
+
+def _without_folders(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    table = dict(fields)
+    for name, value in table.get("options", {}).items():
+        if isinstance(value, str) and (PurePath(value).is_absolute() or value.lower().endswith(".onnx")):
+            table["options"][name] = PurePath(value).name
+    return table
