@@ -10,7 +10,7 @@ from tonemood.errors import TonemoodError, check_whole
 from tonemood.features.sound import Sound
 from tonemood.metadata import KEY, MALFORMED, Metadata
 from tonemood.mood import Mood
-from tonemood.runtime import open_session
+from tonemood.runtime import ExternalDataError, open_session
 from tonemood.storage import NewerFormatError, PathLike, read_bounded
 
 BUNDLED = ("default", "nano")
@@ -29,6 +29,10 @@ class Model:
         try:
             self._session = open_session(graph, threads)
             properties = self._session.get_modelmeta().custom_metadata_map
+        except ExternalDataError:
+            raise TonemoodError(
+                f"{self.path} keeps weights in another file, which tonemood never opens. Save it as one file."
+            ) from None
         except Exception as error:  # onnxruntime's errors share no narrower base.
             raise TonemoodError(
                 f"{self.path} is damaged, is no ONNX model, or needs a newer onnxruntime. {_REPLACE}"

@@ -11,7 +11,7 @@ from tonemood.audio.converter import Converter
 from tonemood.audio.files import AudioFile, Source
 from tonemood.audio.microphone import Microphone
 from tonemood.conversation import CONFIRM_TURNS, Conversation
-from tonemood.errors import TonemoodError
+from tonemood.errors import DamagedFileError, TonemoodError
 from tonemood.listener import Listener
 from tonemood.model import Model
 from tonemood.mood import Mood, Utterance
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 Progress: TypeAlias = Callable[[float, float | None], object]
 """Called with the seconds read so far and the file's length, which may be unknown."""
+
+_PATIENCE_S = 10
 
 
 class Recognizer:
@@ -90,7 +92,7 @@ class Recognizer:
         `text` is its transcript: see `with_text`.
         """
         words = self.classify_text(text)
-        turn = self.turn(sample_rate, channels=channels, channel=channel)
+        turn = self._recorded_turn(Converter(sample_rate, channels, channel))
         turn.feed(audio)
         return self._fused(turn.end(), words)
 
@@ -127,9 +129,13 @@ class Recognizer:
     ) -> Mood | None:
         """As `classify`, for a path or a binary file object."""
         with AudioFile(source) as file:
-            turn = self.turn(file.sample_rate, channel=channel, sensitivity=sensitivity)
-            for block in _reporting(file, progress):
-                turn.feed(block)
+            turn = self._recorded_turn(Converter(file.sample_rate, None, channel), sensitivity)
+            try:
+                for block in _reporting(file, progress):
+                    turn.feed(block)
+            except DamagedFileError as error:
+                error.mood = turn.end()
+                raise
         return turn.end()
 
     def analyze(
@@ -191,7 +197,12 @@ class Recognizer:
     ) -> Turn:
         """Start a turn, for a host that knows by itself when its user has finished."""
         finder = SpeechFinder(Converter(sample_rate, channels, channel), Segmenter(sensitivity=sensitivity))
-        return Turn(self._scorer, finder)
+        return Turn(self._scorer, finder, live=True)
+
+    def _recorded_turn(self, converter: Converter, sensitivity: float = SENSITIVITY) -> Turn:
+        """Nobody waits for audio that is all there already, so it is judged in long stretches, which costs least."""
+        segmenter = Segmenter(sensitivity=sensitivity, patience_s=_PATIENCE_S)
+        return Turn(self._scorer, SpeechFinder(converter, segmenter), live=False)
 
     def async_turn(
         self,

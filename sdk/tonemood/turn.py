@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from tonemood.arrays import Audio
+from tonemood.arrays import Audio, Floats
 from tonemood.mood import Mood
 from tonemood.scorer import Scorer
 from tonemood.speech.finder import SpeechFinder
@@ -12,15 +12,22 @@ from tonemood.speech.segmenter import Segment
 
 
 class Turn:
-    """Made by `Recognizer.turn`. Utterances are scored as they end, so memory does not grow with length."""
+    """Made by `Recognizer.turn`. Utterances are scored as they end, so memory does not grow with length.
 
-    def __init__(self, scorer: Scorer, finder: SpeechFinder) -> None:
+    A host ends a turn only after some silence. A `live` turn uses that wait: it scores the open utterance as soon
+    as the speaker pauses, and keeps the result in case they have finished.
+    """
+
+    def __init__(self, scorer: Scorer, finder: SpeechFinder, *, live: bool) -> None:
         self._scorer = scorer
         self._finder = finder
+        self._live = live
         self._clear()
 
     def feed(self, chunk: Audio) -> None:
         self._add(self._finder.feed(chunk))
+        if self._live and (segment := self._finder.pausing()):
+            self._logits(segment)
 
     def peek(self) -> Mood | None:
         """As `end`, but the turn goes on. Call it in a pause: it cuts an utterance that is under way."""
@@ -41,9 +48,16 @@ class Turn:
 
     def _add(self, segments: Iterable[Segment]) -> None:
         for segment in segments:
-            self._total += segment.sound.frames * self._scorer.model.logits(segment.sound)
+            self._total += segment.sound.frames * self._logits(segment)
             self._frames += segment.sound.frames
+
+    def _logits(self, segment: Segment) -> Floats:
+        span = segment.start, segment.end, segment.sound.frames
+        if span not in self._latest:
+            self._latest = {span: self._scorer.model.logits(segment.sound)}
+        return self._latest[span]
 
     def _clear(self) -> None:
         self._total = np.zeros(len(self._scorer.model.metadata.labels))
         self._frames = 0
+        self._latest: dict[tuple[float, float, int], Floats] = {}

@@ -1,6 +1,8 @@
 """Errors and progress on stderr, for this command and the trainer's."""
 
+import errno
 import io
+import os
 import sys
 import time
 from typing import TYPE_CHECKING, Any, Self
@@ -31,6 +33,12 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except TonemoodError as error:
             note(f"Error: {error}")
+            ctx.exit(1)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            note(f"Error: Cannot write the results: {error.strerror}. Make room, or send them elsewhere.")
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit fails again.
             ctx.exit(1)
         except KeyboardInterrupt:
             ctx.exit(130)

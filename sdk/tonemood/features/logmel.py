@@ -14,10 +14,11 @@ def log_mel(sound: Sound) -> Floats:
     The level is the mean frame power, each frame weighted by its own power, so neither the gain nor the
     amount of silence changes the result.
     """
-    power = sound.mel.sum(axis=1).astype(np.float64)
-    level = (power * power).sum() / power.sum() if power.any() else 1.0
+    power = np.einsum("fb->f", sound.mel).astype(np.float64)
+    total = float(power.sum())
+    level = float((power * power).sum()) / total if total else 1.0
     scaled = sound.mel * np.float32(1 / max(level, 1e-36))
-    np.log(np.maximum(scaled, _RANGE, out=scaled), out=scaled)
+    np.log(scaled.clip(_RANGE, np.inf, out=scaled), out=scaled)
     scaled *= np.float32(0.25 / np.log(10))
     scaled += 1.125
     return scaled

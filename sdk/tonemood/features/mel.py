@@ -55,9 +55,12 @@ def mel_power(samples: Floats) -> Floats:
     stride = samples.strides[0]
     frames = as_strided(samples, (count, WINDOW), (HOP * stride, stride), writeable=False)
     # Only with a float32 scale factor, which "forward" brings, does NumPy transform in single precision.
-    spectrum = np.fft.rfft(frames * _HANN, norm="forward")
-    power = np.zeros((count + -count % STEP_FRAMES, len(_FILTERS)), np.float32)
-    np.add(spectrum.real**2, spectrum.imag**2, out=power[:count])
+    spectrum = np.fft.rfft(np.einsum("fs,s->fs", frames, _HANN), norm="forward")
+    parts = spectrum.astype(np.complex64, copy=False).ravel().view(np.float32)
+    np.square(parts, out=parts)
+    power = np.empty((count + -count % STEP_FRAMES, len(_FILTERS)), np.float32)
+    np.add(parts[::2], parts[1::2], out=power[:count].ravel())
+    power[count:] = 0
     steps = power.reshape(-1, STEP_FRAMES, len(_FILTERS))
     mel = np.empty((len(steps), STEP_FRAMES, BANDS), np.float32)
     for bins, bands, weights in _FILTER_BLOCKS:

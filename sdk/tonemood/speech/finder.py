@@ -20,6 +20,10 @@ class SpeechFinder:
         for samples in self._converter.convert(audio, mute=mute):
             yield from self._segmenter.feed(samples)
 
+    def pausing(self) -> Segment | None:
+        """As `Segmenter.pausing`."""
+        return self._segmenter.pausing()
+
     def finish(self) -> list[Segment]:
         """Return the segments still open. More audio may follow, and the clock runs on."""
         segments = self._segmenter.finish(self._converter.finish())

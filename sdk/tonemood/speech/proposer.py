@@ -2,13 +2,14 @@
 
 from collections import deque
 
+import _webrtcvad  # Its thin Python wrapper looks up its own version on import, which takes 30 ms.
 import numpy as np
-import webrtcvad
 
 from tonemood.arrays import Floats
 from tonemood.audio import SAMPLE_RATE
 
 _FRAME = 480  # 30 ms, the longest that webrtcvad takes.
+_MODE = 2
 _FLOOR_STEPS = 40
 # Deviations on the 16-bit scale: the background is put where webrtcvad ignores it, and nothing clips.
 _FLOOR_LEVEL = 30.0
@@ -19,7 +20,9 @@ class Proposer:
     """Scales each frame by the quietest of the recent ones, so that gain does not change the answer."""
 
     def __init__(self) -> None:
-        self._vad = webrtcvad.Vad(2)
+        self._vad = _webrtcvad.create()
+        _webrtcvad.init(self._vad)
+        _webrtcvad.set_mode(self._vad, _MODE)
         # Until the background is known, every sound is worth a look.
         self._levels = deque([0.0], maxlen=_FLOOR_STEPS)
 
@@ -31,4 +34,4 @@ class Proposer:
         if not level:
             return False
         frame *= 1 / max(min(self._levels) / _FLOOR_LEVEL, level / _LOUDEST_LEVEL)
-        return self._vad.is_speech(frame.astype(np.int16).tobytes(), SAMPLE_RATE)
+        return _webrtcvad.process(self._vad, SAMPLE_RATE, frame.astype(np.int16).tobytes(), _FRAME)

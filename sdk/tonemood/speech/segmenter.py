@@ -26,6 +26,7 @@ _LONGEST = round(LONGEST_S / STEP_S)
 _SHORTEST_REMAINDER = 25
 _INTERIM_EVERY = 12
 _INTERIM_SPAN = 75
+_PAUSE = 1  # Steps without speech, after the hangover, that make a pause.
 
 # Odds of speech at the default sensitivity, which its extremes multiply and divide by _ODDS_RANGE.
 _VOICED_ODDS = 1.5
@@ -54,16 +55,26 @@ class _Run:
 
 
 class Segmenter:
-    """Decides once every 40 ms from the first sample on, so chunk sizes do not matter."""
+    """Decides about every 40 ms from the first sample on, so chunk sizes do not matter.
+
+    The check costs little more for ten steps than for one, so steps wait until one of them could yield a segment.
+    With `patience_s` they wait at least that long, for a caller that needs no segment before the end.
+    """
 
     def __init__(
-        self, *, sensitivity: float = SENSITIVITY, silence_ms: float = FILE_SILENCE_MS, interim: bool = False
+        self,
+        *,
+        sensitivity: float = SENSITIVITY,
+        silence_ms: float = FILE_SILENCE_MS,
+        interim: bool = False,
+        patience_s: float = 0,
     ) -> None:
         strictness = _ODDS_RANGE ** (1 - 2 * check_range("sensitivity", sensitivity, 0, 1))
         self._voiced = 1 - 1 / (1 + _VOICED_ODDS * strictness)
         self._sure = 1 - 1 / (1 + _SURE_ODDS * strictness)
         self._silence = round(check_range("silence_ms", silence_ms, 100, 10_000) / 1000 / STEP_S) - HOLD_STEPS
         self._interim = interim
+        self._patience = round(patience_s / STEP_S)
         self.restart(0.0)
 
     def restart(self, time_s: float) -> None:
@@ -73,34 +84,57 @@ class Segmenter:
         self._check = SpeechCheck()
         self._run: _Run | None = None
         self._step = self._unjudged = self._alert_until = self._previous_end = 0
+        self._due = self._patience
         self._end_s = np.inf
 
     def feed(self, samples: Floats) -> list[Segment]:
         """Take mono samples at 16 kHz, and return the segments that they complete."""
         self._check.append(samples)
-        segments: list[Segment] = []
-        first, self._step = self._step, self._check.length // STEP
-        for step in range(first, self._step):
-            if self._run is None and step >= self._alert_until:
-                if not self._proposer.proposes(self._check.samples(step, step + 1)):
-                    continue
-                self._alert_until = step + _LOOK_AHEAD
-            for unjudged in range(max(self._unjudged, step - _LOOK_BACK), step + 1):
-                if segment := self._judge(unjudged):
-                    segments.append(segment)
-            self._unjudged = step + 1
-        if first < self._step:
-            self._check.forget(self._run.start if self._run else self._step - _LOOK_BACK)
-        return segments
+        return self._catch_up() if self._check.length >= self._due * STEP else []
+
+    def pausing(self) -> Segment | None:
+        """If the speaker is in a pause, return the segment that will be final unless they go on."""
+        if self._check.length >= self._earliest(_PAUSE) * STEP:
+            self._catch_up()  # It yields nothing, or `feed` would have done it.
+        run = self._run
+        if run and run.sure_steps >= _SHORTEST and self._step - run.end >= _PAUSE:
+            return self._segment(run.start, run.end)
+        return None
 
     def finish(self, samples: Floats) -> list[Segment]:
         """Take the last samples and return the last segments. Only `restart` may follow."""
-        length = self._check.length + len(samples)
-        self._end_s = length / SAMPLE_RATE
-        segments = self.feed(np.concatenate([samples, np.zeros(-length % STEP + HOLD_STEPS * STEP, np.float32)]))
+        self._check.append(samples)
+        self._end_s = self._check.length / SAMPLE_RATE
+        self._check.append(np.zeros(-self._check.length % STEP + HOLD_STEPS * STEP, np.float32))
+        segments = self._catch_up()
         if self._run and (last := self._close(self._run)):
             segments.append(last)
         return segments
+
+    def _catch_up(self) -> list[Segment]:
+        segments: list[Segment] = []
+        step, self._step = self._step, self._check.length // STEP
+        while step < self._step:
+            if self._run is None and step >= self._alert_until:
+                if not self._proposer.proposes(self._check.samples(step, step + 1)):
+                    step += 1
+                    continue
+                self._alert_until = step + _LOOK_AHEAD
+                step = max(self._unjudged, step - _LOOK_BACK)
+            if segment := self._judge(step):
+                segments.append(segment)
+            step = self._unjudged = step + 1
+        self._check.forget(self._run.start if self._run else self._step - _LOOK_BACK)
+        self._due = max(self._earliest(self._silence), self._step + self._patience)
+        return segments
+
+    def _earliest(self, silence: int) -> int:
+        """Return the fewest steps from which a new segment could come, if `silence` steps end one."""
+        # Where no run is open, take one that begins as soon as may be and is as short as may be.
+        start = max(self._unjudged, self._step - _LOOK_BACK)
+        run = self._run or _Run(start - PRE_ROLL_STEPS, start + _SHORTEST, start + _INTERIM_EVERY)
+        steps = min(run.end + silence, run.start + _LONGEST)
+        return max(min(steps, run.next_interim + 1) if self._interim else steps, self._step + 1)
 
     def _judge(self, step: int) -> Segment | None:
         probability = self._check.probability(step)

@@ -19,29 +19,31 @@ _WIDTH = 48
 
 
 class SpeechCheckNetwork(nn.Module):
+    """Every layer is a 2-D convolution over (bands, steps): onnxruntime then keeps one fast layout throughout."""
+
     def __init__(self) -> None:
         super().__init__()
         # Convolving along frequency lets what is learnt about one pitch serve for the others.
         self.spectrum = nn.Sequential(
-            nn.Conv2d(STEP_FRAMES, 16, (1, 5), (1, 2), (0, 2), bias=False),
+            nn.Conv2d(STEP_FRAMES, 16, (5, 1), (2, 1), (2, 0), bias=False),
             nn.BatchNorm2d(16),
             nn.ReLU(),
-            nn.ZeroPad2d((0, 0, 1, 0)),
-            nn.Conv2d(16, 16, (2, 3), (1, 2), (0, 1), bias=False),
+            nn.ZeroPad2d((1, 0, 0, 0)),
+            nn.Conv2d(16, 16, (3, 2), (2, 1), (1, 0), bias=False),
             nn.BatchNorm2d(16),
             nn.ReLU(),
         )
-        self.squeeze = nn.Linear(16 * BANDS // 4, _WIDTH)
+        self.squeeze = nn.Conv2d(16, _WIDTH, (BANDS // 4, 1))
         self.context = nn.ModuleList(
             nn.Sequential(
-                nn.ConstantPad1d((2 * dilation, 0), 0),
-                nn.Conv1d(_WIDTH, _WIDTH, 3, dilation=dilation, bias=False),
-                nn.BatchNorm1d(_WIDTH),
+                nn.ZeroPad2d((2 * dilation, 0, 0, 0)),
+                nn.Conv2d(_WIDTH, _WIDTH, (1, 3), dilation=(1, dilation), bias=False),
+                nn.BatchNorm2d(_WIDTH),
                 nn.ReLU(),
             )
             for dilation in _DILATIONS
         )
-        self.decide = nn.Conv1d(_WIDTH, 1, 1)
+        self.decide = nn.Conv2d(_WIDTH, 1, 1)
 
     def forward(self, log_mel: Tensor) -> Tensor:
         """(batch, 4 * steps, 80) natural logarithms in, (batch, steps) logits out."""
@@ -50,11 +52,11 @@ class SpeechCheckNetwork(nn.Module):
         # Nothing counts as a peak that is not above digital silence, so that silence lies on the floor.
         recent_peak = functional.max_pool1d(peaks, _PEAK_STEPS, 1).clamp(min=_SILENT_PEAK).transpose(1, 2)
         level = functional.relu(steps - (recent_peak - _RANGE))
-        planes = self.spectrum(level.reshape(len(level), -1, STEP_FRAMES, BANDS).transpose(1, 2))
-        hidden = functional.relu(self.squeeze(planes.transpose(1, 2).flatten(2))).transpose(1, 2)
+        planes = self.spectrum(level.transpose(1, 2).reshape(len(level), STEP_FRAMES, BANDS, -1))
+        hidden = functional.relu(self.squeeze(planes))
         for layer in self.context:
             hidden = hidden + layer(hidden)
-        return self.decide(hidden)[:, 0]
+        return self.decide(hidden).flatten(1)
 
 
 class Deployed(nn.Module):
