@@ -27,6 +27,8 @@ class Augmentation:
     equaliser_db: float = 3.5
     saturation: float = 0.06
     telephone: float = 0.12
+    reversal: float = 0.0
+    polarity: float = 0.0
 
     def __post_init__(self) -> None:
         for name, value in asdict(self).items():
@@ -71,6 +73,13 @@ def random_microphone(samples: Floats, settings: Augmentation, rng: Generator) -
     if rng.random() < settings.telephone:
         samples = effects.telephone(samples, band_limited=rng.random() < 0.4)
     return samples
+
+
+def random_flips(samples: Floats, settings: Augmentation, rng: Generator) -> Floats:
+    """Backwards, or upside down, which only features of the waveform itself can tell."""
+    if settings.reversal and rng.random() < settings.reversal:
+        samples = samples[::-1].copy()
+    return -samples if settings.polarity and rng.random() < settings.polarity else samples
 
 
 def augment(samples: Floats, settings: Augmentation, surroundings: Surroundings, rng: Generator) -> Floats:

@@ -36,7 +36,7 @@ class MobileNet(Network):
         blocks: int,
         halve_before: Sequence[int],
     ) -> None:
-        super().__init__(dimension, classes)
+        super().__init__(2 * dimension, classes)
         self._halve_before = halve_before
         self.spectrum = nn.Sequential(
             nn.Conv2d(1, 16, 5, 2, 2, bias=False),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 import torch
 from huggingface_hub import hf_hub_download
@@ -11,17 +12,15 @@ from torch.nn import functional
 
 from tonemood.errors import TonemoodError, check_whole
 from tonemood_trainer.networks.network import Network, blank_padding, halve, neighbours, within
+from tonemood_trainer.networks.pruning import linear, most_telling, refitted
 
 _PREFIX = "model.encoder."
 _HEAD_SIZE = 64
+_PRUNING_FRAMES = 200
 
 
-def _linear(weight: Tensor, bias: Tensor) -> nn.Linear:
-    """A convolution's (out, in, 3) weights are laid out as `neighbours` lays out its steps."""
-    weight = weight.transpose(1, 2).flatten(1) if weight.ndim == 3 else weight
-    layer = nn.Linear(weight.shape[1], weight.shape[0])
-    layer.load_state_dict({"weight": weight, "bias": bias})
-    return layer
+def _only(layer: nn.Linear, outputs: Tensor) -> nn.Linear:
+    return linear(layer.weight[outputs], layer.bias[outputs])
 
 
 class _Weights:
@@ -36,7 +35,9 @@ class _Weights:
         """Several names give one layer with their outputs side by side."""
         weights = [self.tensors[f"{name}.weight"] for name in names]
         biases = [self.tensors.get(f"{name}.bias", torch.zeros(len(weights[0]))) for name in names]
-        return _linear(torch.cat(weights), torch.cat(biases))
+        weight = torch.cat(weights)
+        # A convolution's (out, in, 3) weights are laid out as `neighbours` lays out its steps.
+        return linear(weight.transpose(1, 2).flatten(1) if weight.ndim == 3 else weight, torch.cat(biases))
 
     def norm(self, name: str) -> nn.LayerNorm:
         layer = nn.LayerNorm(len(self.tensors[f"{name}.bias"]))
@@ -50,23 +51,52 @@ class _Layer(nn.Module):
         self.attention_norm = weights.norm("self_attn_layer_norm")
         self.attention_in = weights.linear("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj")
         self.attention_out = weights.linear("self_attn.out_proj")
-        self.feed_forward = nn.Sequential(
-            weights.norm("final_layer_norm"), weights.linear("fc1"), nn.GELU(), weights.linear("fc2")
-        )
+        self.units_norm = weights.norm("final_layer_norm")
+        self.units_in, self.units_out = weights.linear("fc1"), weights.linear("fc2")
 
-    def forward(self, hidden: Tensor, lengths: Tensor | None) -> Tensor:
-        batch, heads = len(hidden), self.attention_out.in_features // _HEAD_SIZE
+    def attend(self, hidden: Tensor, lengths: Tensor | None) -> Tensor:
+        batch, heads = len(hidden), self.attention_in.out_features // (3 * _HEAD_SIZE)
         projected = self.attention_in(self.attention_norm(hidden))
         query, key, value = projected.reshape(batch, -1, 3 * heads, _HEAD_SIZE).transpose(1, 2).split(heads, dim=1)
         scores = query @ key.transpose(2, 3) * _HEAD_SIZE**-0.5
         if lengths is not None:
             scores = scores.masked_fill(~within(lengths, hidden.shape[1])[:, None, None], -torch.inf)
-        attended = (scores.softmax(dim=3) @ value).transpose(1, 2).reshape(batch, -1, heads * _HEAD_SIZE)
-        hidden = hidden + self.attention_out(attended)
-        return hidden + self.feed_forward(hidden)
+        return (scores.softmax(dim=3) @ value).transpose(1, 2).reshape(batch, -1, heads * _HEAD_SIZE)
+
+    def units(self, hidden: Tensor) -> Tensor:
+        return functional.gelu(self.units_in(self.units_norm(hidden)))
+
+    def forward(self, hidden: Tensor, lengths: Tensor | None) -> Tensor:
+        hidden = hidden + self.attention_out(self.attend(hidden, lengths))
+        return hidden + self.units_out(self.units(hidden))
+
+    def prune(self, hidden: Tensor, whole: Tensor, heads: int | None, units: int | None) -> tuple[Tensor, Tensor]:
+        """Given what reaches this layer in the pruned encoder and in the whole one, return what leaves it in each.
+
+        It is refitted towards the whole encoder's states, so it also mends what the layers before it lost.
+        """
+        midway = whole + self.attention_out(self.attend(whole, None))
+        whole = midway + self.units_out(self.units(midway))
+
+        def missing(target: Tensor) -> Tensor:
+            while target.shape[1] > hidden.shape[1]:
+                target, _ = halve(target, None)
+            return target - hidden
+
+        attended = self.attend(hidden, None)
+        width = attended.shape[2]
+        kept = most_telling(attended, missing(midway), heads or width // _HEAD_SIZE, _HEAD_SIZE)
+        self.attention_in = _only(self.attention_in, torch.cat([kept, kept + width, kept + 2 * width]))
+        self.attention_out = refitted(attended[..., kept], missing(midway))
+        hidden = hidden + self.attention_out(attended[..., kept])
+
+        active = self.units(hidden)
+        kept = most_telling(active, missing(whole), units or active.shape[2])
+        self.units_in, self.units_out = _only(self.units_in, kept), refitted(active[..., kept], missing(whole))
+        return hidden + self.units_out(active[..., kept]), whole
 
 
-class _Encoder(nn.Module):
+class Encoder(nn.Module):
     frequencies: Tensor
 
     def __init__(self, tensors: dict[str, Tensor], layers: int, halve_before: Sequence[int]) -> None:
@@ -80,23 +110,46 @@ class _Encoder(nn.Module):
         # Whisper's positions are fixed sinusoids, so they are computed and need no room in the file.
         self.register_buffer("frequencies", torch.logspace(0, -4, self.dimension // 2), persistent=False)
 
-    def forward(self, features: Tensor, lengths: Tensor | None) -> tuple[Tensor, Tensor | None]:
-        hidden = blank_padding(functional.gelu(self.first(neighbours(features, 1))), lengths)
-        hidden = functional.gelu(self.second(neighbours(hidden, 2)))
-        lengths = None if lengths is None else (lengths + 1) // 2
+    def channels(self, features: Tensor) -> Tensor:
+        return functional.gelu(self.first(neighbours(features, 1)))
+
+    def steps(self, channels: Tensor) -> Tensor:
+        hidden = functional.gelu(self.second(neighbours(channels, 2)))
         angles = torch.arange(hidden.shape[1], device=hidden.device)[:, None] * self.frequencies
-        hidden = hidden + torch.cat([angles.sin(), angles.cos()], dim=1)
+        return hidden + torch.cat([angles.sin(), angles.cos()], dim=1)
+
+    def forward(self, features: Tensor, lengths: Tensor | None) -> tuple[Tensor, Tensor | None]:
+        hidden = self.steps(blank_padding(self.channels(features), lengths))
+        lengths = None if lengths is None else (lengths + 1) // 2
         for index, layer in enumerate(self.layers):
             if index in self._halve_before:
                 hidden, lengths = halve(hidden, lengths)
             hidden = layer(hidden, lengths)
         return self.norm(hidden), lengths
 
+    @torch.no_grad()
+    def prune(self, features: Tensor, channels: int | None, heads: int | None, units: int | None) -> None:
+        active = self.channels(features)
+        whole, wanted = self.steps(active), self.second(neighbours(active, 2))
+        kept = most_telling(active[:, ::2], wanted, channels or self.dimension)
+        self.first, self.second = _only(self.first, kept), refitted(neighbours(active[..., kept], 2), wanted)
+        hidden = self.steps(active[..., kept])
+        for index, layer in enumerate(self.layers):
+            if index in self._halve_before:
+                hidden, _ = halve(hidden, None)
+            hidden, whole = cast(_Layer, layer).prune(hidden, whole, heads, units)
+
 
 class Whisper(Network):
-    def __init__(self, encoder: _Encoder, classes: int) -> None:
-        super().__init__(encoder.dimension, classes)
+    def __init__(self, encoder: Encoder, classes: int, pruned_to: tuple[int | None, int | None, int | None]) -> None:
+        super().__init__(2 * encoder.dimension, classes)
         self.pretrained = encoder
+        self._pruned_to = pruned_to
+
+    def adapt(self, frames: Tensor) -> None:
+        if any(self._pruned_to):
+            length = min(_PRUNING_FRAMES, len(frames))
+            self.pretrained.prune(frames.unfold(0, length, length).transpose(1, 2)[::2], *self._pruned_to)
 
     def encode(self, features: Tensor, lengths: Tensor | None) -> tuple[Tensor, Tensor | None]:
         return self.pretrained(features, lengths)
@@ -109,11 +162,26 @@ def build(
     source: str = "openai/whisper-tiny",
     layers: int | None = None,
     halve_before: Sequence[int] = (),
+    channels: int | None = None,
+    heads: int | None = None,
+    units: int | None = None,
 ) -> Network:
     """`source` is a name on the Hugging Face hub, or a folder with its model.safetensors.
 
     The first `layers` are kept. They see 50 steps a second, and half as many from each in `halve_before` on.
+    Before training, the first convolution is pruned to `channels`, and each layer to `heads` and feed-forward `units`.
     """
+    encoder = read_encoder(source, width, layers, halve_before)
+    size = encoder.dimension
+    pruned_to = (
+        channels and check_whole("channels", channels, 1, size),
+        heads and check_whole("heads", heads, 1, size // _HEAD_SIZE),
+        units and check_whole("units", units, 1, cast(_Layer, encoder.layers[0]).units_in.out_features),
+    )
+    return Whisper(encoder, classes, pruned_to)
+
+
+def read_encoder(source: str, width: int, layers: int | None, halve_before: Sequence[int] = ()) -> Encoder:
     try:
         path = (
             Path(source, "model.safetensors") if Path(source).is_dir() else hf_hub_download(source, "model.safetensors")
@@ -129,4 +197,4 @@ def build(
     depth = sum(name.endswith("fc1.bias") for name in tensors)
     if not depth or tensors["conv1.weight"].shape[1] != width:
         raise TonemoodError(f"{source} is no Whisper model with {width} mel bands. Use openai/whisper-tiny.")
-    return Whisper(_Encoder(tensors, check_whole("layers", layers or depth, 1, depth), halve_before), classes)
+    return Encoder(tensors, check_whole("layers", layers or depth, 1, depth), halve_before)

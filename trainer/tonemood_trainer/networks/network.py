@@ -8,26 +8,46 @@ from torch.nn import functional
 class Network(nn.Module):
     """Padded batches come with `lengths`, in frames. The exported graph takes one whole example, and None."""
 
-    def __init__(self, dimension: int, classes: int, dropout: float = 0.1) -> None:
+    def __init__(self, embedding_size: int, classes: int, dropout: float = 0.1, *, standardise: bool = True) -> None:
         super().__init__()
-        self.embedding_size = 2 * dimension
-        self.head = nn.Sequential(nn.Dropout(dropout), nn.Linear(self.embedding_size, classes))
+        self.embedding_size, self.classes = embedding_size, classes
+        self.attention: nn.Module | None = None
+        # Pooled states differ little from clip to clip beside their mean, and a head learns from them slowly.
+        self.standardise = nn.BatchNorm1d(embedding_size, momentum=0.05, affine=False) if standardise else nn.Identity()
+        scorer = nn.Linear(embedding_size, classes)
+        nn.init.zeros_(scorer.weight)
+        self.head = nn.Sequential(nn.Dropout(dropout), scorer)
 
     def adapt(self, frames: Tensor) -> None:
         """See (frames, width) of the training data before training starts."""
 
     def encode(self, features: Tensor, lengths: Tensor | None) -> tuple[Tensor, Tensor | None]:
-        """(batch, frames, width) in; (batch, steps, dimension) and the lengths in steps out."""
+        """(batch, frames, width) in; (batch, steps, half the embedding's size) and the lengths in steps out."""
         raise NotImplementedError
 
-    def forward(self, features: Tensor, lengths: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """Return the logits, and the embedding: each dimension's mean and deviation over time."""
+    def embed(self, features: Tensor, lengths: Tensor | None) -> Tensor:
         hidden, lengths = self.encode(features, lengths)
-        hidden = hidden.float()
-        mean = _average(hidden, lengths)
-        centred = hidden - mean[:, None]
-        embedding = torch.cat([mean, (_average(centred * centred, lengths) + 1e-4).sqrt()], dim=1)
-        return self.head(embedding), embedding
+        return pooled(hidden.float(), lengths, self.attention(hidden).float() if self.attention else None)
+
+    def forward(self, features: Tensor, lengths: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """Return the logits and the embedding."""
+        embedding = self.embed(features, lengths)
+        return self.head(self.standardise(embedding)), embedding
+
+
+def pooled(hidden: Tensor, lengths: Tensor | None, attention: Tensor | None = None) -> Tensor:
+    """Return each dimension's mean and deviation over the steps, weighted by the softmax of (batch, steps, 1)."""
+    if lengths is not None:
+        attention = torch.zeros_like(hidden[:, :, :1]) if attention is None else attention
+        attention = attention.masked_fill(~within(lengths, hidden.shape[1])[:, :, None], -torch.inf)
+    weights = None if attention is None else attention.softmax(dim=1)
+
+    def average(values: Tensor) -> Tensor:
+        return values.mean(dim=1) if weights is None else (values * weights).sum(dim=1)
+
+    mean = average(hidden)
+    centred = hidden - mean[:, None]
+    return torch.cat([mean, (average(centred * centred) + 1e-4).sqrt()], dim=1)
 
 
 def within(lengths: Tensor, steps: int) -> Tensor:
@@ -49,7 +69,3 @@ def neighbours(hidden: Tensor, stride: int) -> Tensor:
     """Set each step beside the two around it. A linear layer on that is a convolution that int8 can run fast."""
     padded = functional.pad(hidden, (0, 0, 1, 1))
     return torch.cat([padded[:, :-2:stride], padded[:, 1:-1:stride], padded[:, 2::stride]], dim=2)
-
-
-def _average(hidden: Tensor, lengths: Tensor | None) -> Tensor:
-    return hidden.mean(dim=1) if lengths is None else blank_padding(hidden, lengths).sum(dim=1) / lengths[:, None]

@@ -1,0 +1,98 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+
+from support.whisper import random_whisper
+from tonemood import TonemoodError
+from tonemood.runtime import open_session
+from tonemood_trainer.classifiers import Learner
+from tonemood_trainer.networks.frozen import frozen_graph
+from tonemood_trainer.networks.pruning import most_telling, refitted
+from tonemood_trainer.networks.targets import targets
+from tonemood_trainer.networks.tracing import trace
+from tonemood_trainer.schedule import Schedule
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+@pytest.fixture(scope="module")
+def whisper(tmp_path_factory):
+    return str(random_whisper(tmp_path_factory.mktemp("whisper"), heads=2))
+
+
+def exported(network, features):
+    graph = trace(network, torch.rand(1, 26, features.shape[2]), "features", ["logits", "embedding"])
+    return open_session(graph.SerializeToString()).run(["embedding"], {"features": features.numpy()})[0]
+
+
+def test_the_cnn_has_the_papers_parameters():
+    network = Learner("cnn").build(13, 8)
+    sizes = [layer.weight.numel() + layer.bias.numel() for layer in network.modules() if hasattr(layer, "weight")]
+    assert sorted(sizes) == [320, 4104, 9248, 18_496, 36_928, 164_352]
+    assert sum(parameter.numel() for parameter in network.parameters()) == 233_448
+
+
+@pytest.mark.parametrize("dimensions", [1, 2])
+@pytest.mark.parametrize("variant", [{}, {"batch_norm": True}, {"residual": True}, {"drop_connect": True}])
+def test_each_form_of_the_cnn_exports_as_it_runs(dimensions, variant):
+    network, window = Learner("cnn", {"dimensions": dimensions, **variant}).build(20, 3).eval(), torch.randn(1, 26, 20)
+    assert exported(network, window) == pytest.approx(network(window)[1].detach().numpy(), abs=1e-4)
+
+
+@pytest.mark.parametrize("bidirectional", [False, True])
+@pytest.mark.parametrize("attention", [False, True])
+def test_an_lstm_ignores_padding_and_exports_at_another_length(bidirectional, attention):
+    network = Learner("lstm", {"units": 8, "bidirectional": bidirectional, "attention": attention}).build(5, 2).eval()
+    batch = torch.randn(2, 60, 5)
+    padded = network(batch, torch.tensor([60, 41]))[1][1:].detach().numpy()
+    assert exported(network, batch[1:, :41]) == pytest.approx(padded, abs=1e-5)
+
+
+def test_pruning_keeps_the_units_that_matter_and_passes_over_a_twin():
+    units = torch.randn(500, 6)
+    units[:, 0] = units[:, 1]
+    wanted = units[:, [1, 4]] @ torch.tensor([[3.0, 1], [-1, 2]]) + 5
+    kept = most_telling(units, wanted, 2)
+    assert kept.tolist() in ([0, 4], [1, 4])
+    assert torch.allclose(refitted(units[:, kept], wanted)(units[:, kept]), wanted, atol=0.01)
+    assert most_telling(units, units[:, 2:4], 1, group=2).tolist() == [2, 3]
+
+
+def test_a_whisper_is_smaller_and_further_from_the_whole_the_more_it_is_pruned(whisper):
+    def built(**options):
+        network = Learner("whisper", {"source": whisper, **options}).build(80, 2).eval()
+        network.adapt(frames)
+        return sum(parameter.numel() for parameter in network.parameters()), network.encode(probe, None)[0]
+
+    frames, probe = torch.rand(8000, 80), torch.rand(1, 100, 80)
+    whole = built()[1]
+    sizes, states = zip(built(units=256), built(units=192), built(units=32, heads=1, channels=32), strict=True)
+    errors = [float((state - whole).detach().std()) for state in states]
+    assert sizes[0] > sizes[1] > sizes[2]
+    assert errors[0] < 0.02 < errors[1] < errors[2]
+    with pytest.raises(TonemoodError, match="heads must be"):
+        built(heads=3)
+
+
+def test_a_frozen_whisper_embeds_any_length(whisper):
+    session = open_session(frozen_graph(whisper, 2).SerializeToString())
+    for frames in (12, 333):
+        assert session.run(["embedding"], {"features": torch.rand(1, frames, 80).numpy()})[0].shape == (1, 256)
+
+
+def test_targets_hold_ordinary_speech_back_and_leave_out_what_a_corpus_lacks():
+    bank = SimpleNamespace(targets=np.array([0, 1, 2, 0, 1, 1, 2]), sources=np.array([0, 0, 0, 1, 1, -1, 2]))
+    scores, lacking = targets(bank, 3, Schedule(label_smoothing=0.3, ordinary_target=0.6), None)
+    assert scores[[0, 3, 5]].numpy() == pytest.approx(np.array([[0.8, 0.1, 0.1], [8 / 9, 1 / 9, 0], [0.2, 0.6, 0.2]]))
+    assert lacking.nonzero().tolist() == [[3, 2], [4, 2]]
+
+
+def test_the_papers_schedule_counts_epochs_and_decays_as_keras_does():
+    schedule = Schedule(optimiser="rmsprop", epochs=500, batch=32, decay=1e-6)
+    assert schedule.steps_over(864) == 13_500
+    assert [schedule.share_of_rate(step, 13_500) for step in (0, 10_000)] == pytest.approx([1, 1 / 1.01])
