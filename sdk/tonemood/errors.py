@@ -1,11 +1,20 @@
-"""The one exception that a user can cause, and the range checks that raise it."""
+"""The exception that a user can cause, and the range checks that raise it."""
 
 from numbers import Real
 from typing import cast
 
+from tonemood.mood import Mood
+
 
 class TonemoodError(Exception):
     """Something about the input, the settings or the machine. The message names the cause and the cure."""
+
+
+class DamagedFileError(TonemoodError):
+    """A recording is cut short or damaged. It is raised after all that the file holds has been given."""
+
+    mood: Mood | None = None
+    """From `classify_file`: the mood of what the file holds."""
 
 
 def check_range(name: str, value: object, low: float, high: float, cure: str = "") -> float:

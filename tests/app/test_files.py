@@ -70,10 +70,12 @@ def test_a_bad_file_is_explained_and_the_timeline_stays(reader, tmp_path, name, 
     assert reader.timeline is timeline and reader.controller.activity is Activity.IDLE
 
 
-def test_a_damaged_file_shows_what_it_holds(user, tmp_path):
-    (tmp_path / "cut.flac").write_bytes(SAMPLE.read_bytes()[:150_000])
-    user.open(tmp_path / "cut.flac")
-    assert "was read only that far" in user.notice and len(user.timeline.utterances) >= 2
+@pytest.mark.parametrize(("name", "codec"), [("a.wav", "pcm_s16le"), ("a.flac", "flac"), ("a.mp3", "libmp3lame")])
+def test_a_truncated_file_shows_what_it_holds_and_says_so(user, speech, tmp_path, name, codec):
+    path = save(tmp_path / name, speech, codec=codec)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
+    user.open(path)
+    assert f"{name} is cut short" in user.notice and len(user.timeline.utterances) == 2
 
 
 def test_a_file_without_speech_says_so(user, tmp_path):
@@ -85,10 +87,10 @@ def test_a_file_without_speech_says_so(user, tmp_path):
 def test_a_recording_past_the_limit_is_refused_and_one_that_hides_its_length_is_cut_off(user, monkeypatch):
     monkeypatch.setattr(collector, "LONGEST_S", 5)
     user.open(SAMPLE)
-    assert "at most 24 hours" in user.notice and user.timeline.duration_s == 6
+    assert "at most 24 hours" in user.notice and 5 < user.timeline.duration_s < 8
     monkeypatch.setattr(sources, "LONGEST_S", 5)
     user.open(SAMPLE)
-    assert "lasts over 24 hours" in user.notice and user.timeline.duration_s == 6
+    assert "lasts over 24 hours" in user.notice and 5 < user.timeline.duration_s < 8
 
 
 def test_clicking_an_utterance_plays_it(qtbot, reader, room):

@@ -1,6 +1,8 @@
 """The sample recording, and ways to save audio."""
 
+import io
 from pathlib import Path
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -20,17 +22,33 @@ def silence(seconds):
     return np.zeros(round(seconds * RATE), np.float32)
 
 
-def save(path, samples, rate=RATE, *, codec="pcm_s16le", container=None):
-    """Encode 16 kHz samples of (frames,) or (frames, channels) at `rate`, and return the path."""
+def save(path, samples, rate=RATE, *, codec="pcm_s16le", container=None, options=None, picture=None, start_s=0):
+    """Encode 16 kHz samples of (frames,) or (frames, channels) at `rate`, and return the path.
+
+    `options` are the container's. `picture` is (codec, seconds): a black video, or cover art if it lasts 0 s.
+    """
     frames = np.asarray(samples, np.float32).reshape(len(samples), -1)
     layout = {1: "mono", 2: "stereo", 6: "5.1"}[frames.shape[1]]
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as file, av.open(file, "w", format=container) as output:
+    with path.open("wb") as file, av.open(file, "w", format=container, container_options=options) as output:
         track = output.add_stream(codec, rate=rate, layout=layout)
+        if picture:
+            video = output.add_stream(picture[0], rate=1, width=32, height=32)
+            video.pix_fmt = video.codec_context.codec.video_formats[0].name
+            for second in range(max(picture[1], 1)):
+                image = av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), np.uint8))
+                image.pts = second
+                output.mux(video.encode(image))
+            output.mux(video.encode(None))
         frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(frames.reshape(1, -1)), format="flt", layout=layout)
-        frame.sample_rate, frame.pts = RATE, 0
+        frame.sample_rate, frame.pts = RATE, round(start_s * RATE)
         output.mux([*track.encode(frame), *track.encode(None)])
     return path
+
+
+def piped(content):
+    """Return a file object that can only be read."""
+    return SimpleNamespace(read=io.BytesIO(content).read)
 
 
 def spans(utterances):

@@ -1,0 +1,112 @@
+"""Decodes an audio track into blocks of one rate and layout, on the recording's own clock."""
+
+from collections.abc import Iterator
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from tonemood.arrays import Floats
+
+_BLOCK_S = 2
+_BLOCK_VALUES = 1 << 18
+_GAP_S = (0.1, 3600)  # A shorter jump in the timestamps is jitter, and a longer one is no pause.
+# These have no timestamps of their own, and what fails to decode in them is mostly a tag, as between joined MP3s.
+_BARE = ("mp3", "aac", "wav")
+
+
+class Decoder:
+    """Iterating yields float32 blocks of (frames, channels), as the track's header has them.
+
+    What does not decode is passed over, and a gap in the timestamps becomes silence, so later times stay right.
+
+    Attributes:
+        time_s: seconds decoded so far.
+        damage_s: when the first damage was met, if any was.
+    """
+
+    def __init__(self, container: InputContainer) -> None:
+        self._container = container
+        self._track = container.streams.audio[0]
+        self._bare = container.format.name in _BARE
+        self._size = min(_BLOCK_S * self._track.rate, _BLOCK_VALUES // self._track.channels)
+        self._rate, self._layout = self._track.rate, self._track.layout
+        self._last_packet: av.Packet[av.stream.Stream] | None = None
+        self.time_s = 0.0
+        self.damage_s: float | None = None
+
+    @property
+    def last_packet_s(self) -> float:
+        """How far any track got. A picture may outlast its sound."""
+        packet = self._last_packet
+        return float(((packet.pts or 0) + (packet.duration or 0)) * packet.time_base) if packet else 0.0
+
+    def __iter__(self) -> Iterator[Floats]:
+        origin_s = (self._container.start_time or 0) / av.time_base
+        packer = _Packer(self._rate, self._layout)
+        for frame in self._frames():
+            gap_s = 0 if self._bare or frame.pts is None else frame.time - origin_s - self.time_s
+            frame.pts = None
+            if _GAP_S[0] < gap_s < _GAP_S[1]:
+                yield from packer.finish()
+                yield from self._silence(round(gap_s * self._rate))
+            try:
+                packer.waiting.write(frame)
+            except ValueError:  # The rate or the layout has changed.
+                yield from packer.finish()
+                packer.waiting.write(frame)
+            self.time_s += frame.samples / frame.sample_rate
+            if packer.waiting.samples >= self._size:
+                yield from packer.pack()
+        yield from packer.finish()
+
+    def _frames(self) -> Iterator[av.AudioFrame]:
+        try:
+            for packet in self._container.demux():
+                if packet.pts is not None:
+                    self._last_packet = packet
+                if packet.stream is self._track:
+                    try:
+                        yield from self._track.decode(packet)
+                    except av.FFmpegError:
+                        if not self._bare:
+                            self._note_damage()
+        except (av.FFmpegError, ValueError):
+            self._note_damage()
+
+    def _note_damage(self) -> None:
+        if self.damage_s is None:
+            self.damage_s = self.time_s
+
+    def _silence(self, frames: int) -> Iterator[Floats]:
+        self.time_s += frames / self._rate
+        for start in range(0, frames, self._size):
+            yield np.zeros((min(self._size, frames - start), self._layout.nb_channels), np.float32)
+
+
+class _Packer:
+    """Gathers a codec's small frames and converts many at once, which costs far less than one by one."""
+
+    def __init__(self, rate: int, layout: av.AudioLayout) -> None:
+        self._rate, self._layout = rate, layout
+        self.waiting = av.AudioFifo()
+        self._resampler: av.AudioResampler | None = None
+
+    def pack(self) -> Iterator[Floats]:
+        if frame := self.waiting.read():
+            if self._resampler is None:
+                same = frame.layout.nb_channels == self._layout.nb_channels
+                self._resampler = av.AudioResampler("flt", None if same else self._layout, self._rate)
+            frame.pts = None
+            yield from _arrays(self._resampler.resample(frame))
+
+    def finish(self) -> Iterator[Floats]:
+        """Yield all that is left. Frames of any other kind may follow."""
+        yield from self.pack()
+        if self._resampler:
+            yield from _arrays(self._resampler.resample(None))
+        self.waiting, self._resampler = av.AudioFifo(), None
+
+
+def _arrays(frames: list[av.AudioFrame]) -> Iterator[Floats]:
+    return (np.asarray(frame.to_ndarray(), np.float32).reshape(frame.samples, -1) for frame in frames if frame)

@@ -1,0 +1,121 @@
+"""Opens a recording with PyAV, from a file or a pipe. Importing this imports PyAV."""
+
+import io
+import os
+from collections.abc import Iterator
+from types import SimpleNamespace
+from typing import BinaryIO, cast
+
+import av
+from av.container import InputContainer
+
+from tonemood.arrays import Floats
+from tonemood.audio.converter import MAX_RATE, MIN_RATE
+from tonemood.audio.decoder import Decoder
+from tonemood.audio.pipe import TAIL_BYTES, Pipe
+from tonemood.audio.truncation import id3_bytes, shortfall, stated_length_s
+from tonemood.errors import DamagedFileError, TonemoodError
+
+MAX_FILE_CHANNELS = 64  # FFmpeg converts no more.
+MAX_PIPED_MP4_BYTES = 200_000_000
+_HEAD_BYTES, _MAX_TAG_BYTES = 1 << 15, 1 << 24
+# With an open file and no protocols, neither a name nor a playlist can send FFmpeg elsewhere.
+_OPTIONS = {"protocol_whitelist": "none"}
+# A WAV is read several times as fast in large packets. FFmpeg would hold 32 back, to look for coded sound in them.
+_WAV_OPTIONS = {"max_size": "65536", "max_probe_packets": "2"}
+
+
+class Recording:
+    """The part of `AudioFile` that needs PyAV. It leaves `file` open, and lets its OSErrors through."""
+
+    def __init__(self, file: BinaryIO, name: str) -> None:
+        self._file, self._name = file, name
+        self._pipe: Pipe | None = None
+        self._container, head = self._open()
+        tracks = self._container.streams.audio
+        if not tracks or not tracks[0].codec_context or not tracks[0].rate or not tracks[0].channels:
+            raise TonemoodError(f"{name} has no audio track. Give a recording that has sound.")
+        self.sample_rate: int = tracks[0].rate
+        self.channels: int = tracks[0].channels
+        if not MIN_RATE <= self.sample_rate <= MAX_RATE or self.channels > MAX_FILE_CHANNELS:
+            raise TonemoodError(
+                f"{name} has {self.channels} channel(s) at {self.sample_rate:,} Hz; the limits are "
+                f"{MAX_FILE_CHANNELS} channels and {MIN_RATE:,} to {MAX_RATE:,} Hz. Export it as mono at 16,000 Hz."
+            )
+        self._stated_s = stated_length_s(self._container, head)
+        self.duration_s = self._stated_s if self._pipe else (self._container.duration or 0) / av.time_base or None
+
+    def __iter__(self) -> Iterator[Floats]:
+        decoder = Decoder(self._container)
+        try:
+            yield from decoder
+        except (av.FFmpegError, ValueError) as error:
+            raise self._damaged(f"is damaged after {decoder.time_s:.1f} s, and was read only that far") from error
+        finally:
+            self._check_pipe()
+        if fault := shortfall(self._container, decoder, self._stated_s, self._tail()):
+            raise self._damaged(fault)
+
+    def close(self) -> None:
+        self._container.close()
+
+    def _damaged(self, fault: str) -> DamagedFileError:
+        return DamagedFileError(f"{self._name} {fault}. Copy or export it again.")
+
+    def _open(self) -> tuple[InputContainer, bytes]:
+        """Return the container and the file's first bytes."""
+        mp4 = False
+        try:
+            seekable = hasattr(self._file, "seekable") and self._file.seekable()
+            if seekable:
+                self._file.seek(0)  # FFmpeg counts its seeks from here.
+            head = bytes(self._file.read(_HEAD_BYTES))
+            head += self._file.read(min(id3_bytes(head), _MAX_TAG_BYTES))
+            mp4 = head[4:8] == b"ftyp"
+            if seekable:
+                self._file.seek(0)
+            elif mp4 and b"moov" not in head:
+                self._file = self._held_in_memory(head)
+            else:
+                self._pipe = Pipe(head, self._file)
+            file = cast(BinaryIO, self._pipe or _nameless(self._file))
+            options = _OPTIONS | _WAV_OPTIONS if head[8:12] == b"WAVE" else _OPTIONS
+            return av.open(file, "r", container_options=options, metadata_errors="ignore"), head
+        except (av.FFmpegError, ValueError, TypeError) as error:
+            if mp4:
+                raise self._damaged("is an MP4 that is cut short or damaged: it has no index to read it by") from error
+            raise TonemoodError(
+                f"{self._name} is not audio, or is empty or damaged. "
+                "Give a recording such as WAV, FLAC, MP3, M4A or Ogg; a file object must be in binary mode."
+            ) from error
+        finally:
+            self._check_pipe()
+
+    def _held_in_memory(self, head: bytes) -> BinaryIO:
+        """An MP4 whose index comes last cannot be decoded as it arrives. Memory, because the SDK writes no audio."""
+        held, chunk = io.BytesIO(), head
+        while chunk:
+            if held.tell() + len(chunk) > MAX_PIPED_MP4_BYTES:
+                raise TonemoodError(
+                    f"{self._name} is an MP4 with its index at the end, of which a pipe may carry "
+                    f"{MAX_PIPED_MP4_BYTES:,} bytes at most. Give the file by name."
+                )
+            held.write(chunk)
+            chunk = self._file.read(1 << 20)
+        held.seek(0)
+        return held
+
+    def _check_pipe(self) -> None:
+        if self._pipe:
+            self._pipe.check()
+
+    def _tail(self) -> bytes:
+        if self._pipe:
+            return self._pipe.tail
+        self._file.seek(max(self._file.seek(0, os.SEEK_END) - TAIL_BYTES, 0))
+        return self._file.read(TAIL_BYTES)
+
+
+def _nameless(file: BinaryIO) -> object:
+    """Hide a file's name from FFmpeg, so that its content alone decides the format."""
+    return SimpleNamespace(read=file.read, seek=file.seek, tell=file.tell)
