@@ -5,33 +5,55 @@ import html
 import json
 from collections.abc import Sequence
 from dataclasses import fields
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from tonemood.mood import OPINIONS, Mood
 
 
+class Row(NamedTuple):
+    file: str | None
+    start: float
+    end: float
+    mood: Mood | None
+    final: bool = True
+    channel: int | None = None
+
+
 class Writer:
-    """Writes one row at a time, as results arrive. `labels` are those of the model."""
+    """Writes one row at a time, as results arrive. `labels` are those of the model.
+
+    With `by_channel`, each row also says which channel it is about.
+    """
 
     timeline = False
     """Whether the format describes a single recording, having no place for a file's name."""
 
-    def __init__(self, out: TextIO, labels: Sequence[str]) -> None:
+    def __init__(self, out: TextIO, labels: Sequence[str], *, by_channel: bool = False) -> None:
         self._out = out
+        self._by_channel = by_channel
         self._labels = labels
         self._rows = 0
         self._begin()
 
-    def write(self, file: str | None, start: float, end: float, mood: Mood | None, *, final: bool = True) -> None:
+    def write(
+        self,
+        file: str | None,
+        start: float,
+        end: float,
+        mood: Mood | None,
+        *,
+        final: bool = True,
+        channel: int | None = None,
+    ) -> None:
         """`file` is None for a microphone, and `mood` for a whole file without speech."""
-        self._row(file, start, end, mood, final)
+        self._row(Row(file, start, end, mood, final, channel))
         self._rows += 1
         self._out.flush()
 
     def _begin(self) -> None:
         pass
 
-    def _row(self, file: str | None, start: float, end: float, mood: Mood | None, final: bool) -> None:
+    def _row(self, row: Row) -> None:
         raise NotImplementedError
 
 
@@ -40,56 +62,58 @@ class TableWriter(Writer):
 
     _file: str | None = None
 
-    def _row(self, file: str | None, start: float, end: float, mood: Mood | None, final: bool) -> None:
+    def _row(self, row: Row) -> None:
+        file, start, end, mood, final, channel = row
         width = max(9, *map(len, self._labels))
         if not self._rows or file != self._file:
             self._file = file
             title = "" if file is None else "\n" * bool(self._rows) + printable(file) + "\n"
-            print(
-                f"{title}{'start':>10} {'end':>10}  {'mood':{width}}  confidence  valence  arousal",
-                file=self._out,
-            )
-        row = f"{_clock(start)[1:-1]} {_clock(end)[1:-1]}" if end < 36_000 else f"{_clock(start)} {_clock(end)}"
+            where = f"{'start':>10} {'end':>10}" + "  channel" * self._by_channel
+            print(f"{title}{where}  {'mood':{width}}  confidence  valence  arousal", file=self._out)
+        line = f"{_clock(start)[1:-1]} {_clock(end)[1:-1]}" if end < 36_000 else f"{_clock(start)} {_clock(end)}"
+        if self._by_channel:
+            line += f"  {channel:7}"
         if mood is None:
-            row += "  no speech"
+            line += "  no speech"
         else:
             valence, arousal = ("" if value is None else f"{value:+z.2f}" for value in (mood.valence, mood.arousal))
-            row += f"  {mood.label:{width}}  {mood.confidence:10.0%}  {valence:>7}  {arousal:>7}"
-            row += "  uncertain" * mood.uncertain + "  (speaking)" * (not final)
-        print(row.rstrip(), file=self._out)
+            line += f"  {mood.label:{width}}  {mood.confidence:10.0%}  {valence:>7}  {arousal:>7}"
+            line += "  uncertain" * mood.uncertain + "  (speaking)" * (not final)
+        print(line.rstrip(), file=self._out)
 
 
 class JsonLinesWriter(Writer):
-    def _row(self, file: str | None, start: float, end: float, mood: Mood | None, final: bool) -> None:
-        print(json.dumps(_record(file, start, end, mood, final)), file=self._out)
+    def _row(self, row: Row) -> None:
+        print(json.dumps(_record(row)), file=self._out)
 
 
 class CsvWriter(Writer):
-    _COLUMNS = ("file", "start", "end", "label", "confidence", "uncertain", "valence", "arousal", "final")
+    _COLUMNS = ("file", "channel", "start", "end", "label", "confidence", "uncertain", "valence", "arousal", "final")
 
     def _begin(self) -> None:
         self._csv = csv.writer(self._out, lineterminator="\n")
-        self._csv.writerow([*self._COLUMNS, *(f"score_{label}" for label in self._labels)])
+        self._columns = [column for column in self._COLUMNS if column != "channel" or self._by_channel]
+        self._csv.writerow([*self._columns, *(f"score_{label}" for label in self._labels)])
 
-    def _row(self, file: str | None, start: float, end: float, mood: Mood | None, final: bool) -> None:
-        record = _record(file, start, end, mood, final)
-        scores = [mood.scores[label] if mood else None for label in self._labels]
-        self._csv.writerow(map(spreadsheet_cell, [*(record[column] for column in self._COLUMNS), *scores]))
+    def _row(self, row: Row) -> None:
+        record = _record(row)
+        scores = [row.mood.scores[label] if row.mood else None for label in self._labels]
+        self._csv.writerow(map(spreadsheet_cell, [*(record[column] for column in self._columns), *scores]))
 
 
 class SubtitleWriter(Writer):
     timeline = True
 
-    def _row(self, file: str | None, start: float, end: float, mood: Mood | None, final: bool) -> None:
-        times = f"{_clock(start)} --> {_clock(end)}".replace(".", ",")
-        print(self._rows + 1, times, html.escape(_caption(mood), quote=False), "", sep="\n", file=self._out)
+    def _row(self, row: Row) -> None:
+        times = f"{_clock(row.start)} --> {_clock(row.end)}".replace(".", ",")
+        print(self._rows + 1, times, html.escape(_caption(row), quote=False), "", sep="\n", file=self._out)
 
 
 class AudacityWriter(Writer):
     timeline = True
 
-    def _row(self, file: str | None, start: float, end: float, mood: Mood | None, final: bool) -> None:
-        print(f"{start:.6f}\t{end:.6f}\t{_caption(mood)}", file=self._out)
+    def _row(self, row: Row) -> None:
+        print(f"{row.start:.6f}\t{row.end:.6f}\t{_caption(row)}", file=self._out)
 
 
 WRITERS: dict[str, type[Writer]] = {
@@ -118,13 +142,17 @@ def spreadsheet_cell(value: object) -> object:
     return value
 
 
-def _record(file: str | None, start: float, end: float, mood: Mood | None, final: bool) -> dict[str, Any]:
+def _record(row: Row) -> dict[str, Any]:
+    file, start, end, mood, final, channel = row
     described = mood.to_dict() if mood else {field.name: None for field in fields(Mood) if field.name not in OPINIONS}
-    return {"file": file, "start": round(start, 3), "end": round(end, 3), **described, "final": final}
+    source = {"file": file} if channel is None else {"file": file, "channel": channel}
+    return {**source, "start": round(start, 3), "end": round(end, 3), **described, "final": final}
 
 
-def _caption(mood: Mood | None) -> str:
-    return f"{mood.label} ({mood.confidence:.0%}{', uncertain' * mood.uncertain})" if mood else "no speech"
+def _caption(row: Row) -> str:
+    mood = row.mood
+    verdict = f"{mood.label} ({mood.confidence:.0%}{', uncertain' * mood.uncertain})" if mood else "no speech"
+    return verdict if row.channel is None else f"channel {row.channel}: {verdict}"
 
 
 def _clock(time_s: float) -> str:

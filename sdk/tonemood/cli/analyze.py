@@ -1,36 +1,24 @@
 """`tonemood analyze`"""
 
+import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
+from contextlib import ExitStack
+from functools import partial
 from typing import TextIO, cast
 
 import click
 
-from tonemood.audio.files import Source, find_recordings
 from tonemood.cli import options
-from tonemood.cli.console import CurrentStdout, ProgressBar, note
+from tonemood.cli.analysis import Analysis
+from tonemood.cli.console import CurrentStdout, note
+from tonemood.cli.inputs import each_file, expand
 from tonemood.errors import TonemoodError
-from tonemood.recognizer import Recognizer
+from tonemood.recognizer import Progress, Recognizer
 from tonemood.speech.segmenter import FILE_SILENCE_MS
 from tonemood.writers import WRITERS
 
-
-def expand(paths: Sequence[str]) -> list[str]:
-    """Replace each folder by the recordings below it. One without any stays, to be reported in its turn."""
-    names = []
-    for path in paths:
-        found = find_recordings(Path(path)) if path != "-" and Path(path).is_dir() else []
-        names += [str(file) for file in found] or [path]
-    return names
-
-
-def source_of(name: str) -> Source:
-    if name == "-":
-        return sys.stdin.buffer
-    if Path(name).is_dir():
-        raise TonemoodError(f"The folder {name} holds no recordings. Name a file to read it whatever its suffix.")
-    return name
+MAX_JOBS = 61  # The most that Windows allows.
 
 
 @click.command()
@@ -40,8 +28,17 @@ def source_of(name: str) -> Source:
 @options.profile
 @options.output_format
 @options.channel
+@click.option("--by-channel", is_flag=True, help="Hear each channel apart, as for the two sides of a call.")
 @options.sensitivity
 @options.silence_ms(FILE_SILENCE_MS)
+@click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(0, MAX_JOBS),
+    default=1,
+    show_default=True,
+    help="Files to analyze at once, or 0 for one on each core. The output stays the same.",
+)
 def analyze(
     paths: Sequence[str],
     whole: bool,
@@ -49,48 +46,38 @@ def analyze(
     profile: str | None,
     output_format: str,
     channel: int | None,
+    by_channel: bool,
     sensitivity: float,
     silence_ms: int,
+    jobs: int,
 ) -> None:
     """Print timed moods for recordings: files, folders, or - for stdin."""
+    if by_channel and channel is not None:
+        raise TonemoodError("--by-channel hears every channel, and --channel only one. Give one of the two.")
     names = expand(paths)
     if WRITERS[output_format].timeline and len(names) > 1:
         raise TonemoodError(
             f"The {output_format} format describes one recording, and {len(names)} were given. "
             "Analyze them one at a time, or use --format csv."
         )
-    recognizer = Recognizer(model, profile=profile)
-    writer = WRITERS[output_format](cast(TextIO, CurrentStdout()), recognizer.labels)
-    bar = ProgressBar()
+    load = partial(Recognizer, model, profile=profile)
+    recognizer = load()
+    writer = WRITERS[output_format](cast(TextIO, CurrentStdout()), recognizer.labels, by_channel=by_channel)
+    analysis = Analysis(whole, channel, by_channel, sensitivity, silence_ms)
+    jobs = min(jobs or os.cpu_count() or 1, len(names), MAX_JOBS)
+    with ExitStack() as stack:
+        rows = analysis.rows
+        if jobs > 1:
+            from tonemood.cli.workers import Workers  # Its imports would slow every start.
 
-    def analyze_one(index: int, name: str) -> None:
-        length_s, spoken = 0.0, False
+            rows = stack.enter_context(Workers(jobs, names, analysis, load)).rows
 
-        def progress(done_s: float, total_s: float | None) -> None:
-            nonlocal length_s
-            length_s = done_s
-            share = min(done_s / total_s, 1) if total_s else 0
-            bar.update(Path(name).name, index + share, len(names) if total_s or len(names) > 1 else None)
+        def write_rows(name: str, progress: Progress) -> None:
+            row = None
+            for row in rows(recognizer, name, progress):
+                writer.write(row.file, row.start, row.end, row.mood, channel=row.channel)
+            if row is None:
+                note(f"No speech in {name}.")
 
-        source = source_of(name)
-        if whole:
-            mood = recognizer.classify_file(source, channel=channel, sensitivity=sensitivity, progress=progress)
-            writer.write(name, 0.0, length_s, mood)
-            return
-        for utterance in recognizer.analyze(
-            source, channel=channel, sensitivity=sensitivity, silence_ms=silence_ms, progress=progress
-        ):
-            writer.write(name, utterance.start, utterance.end, utterance.mood)
-            spoken = True
-        if not spoken:
-            note(f"No speech in {name}.")
-
-    failed = False
-    with bar:
-        for index, name in enumerate(names):
-            try:
-                analyze_one(index, name)
-            except TonemoodError as error:
-                failed = True
-                note(f"Error: {error}" if name in str(error) else f"Error in {name}: {error}")
+        failed = each_file(names, write_rows)
     sys.exit(int(failed))

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from tonemood.cli import options
-from tonemood.cli.analyze import expand, source_of
 from tonemood.cli.console import note
+from tonemood.cli.inputs import expand, source_of
 from tonemood.errors import TonemoodError
 from tonemood.profile import ENROLMENT_SENTENCES, SHORTEST_SENTENCE_S, Profile, check_enrollable
 from tonemood.recognizer import Recognizer
