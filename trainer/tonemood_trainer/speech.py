@@ -12,7 +12,6 @@ import numpy as np
 from tonemood import __version__
 from tonemood.arrays import Floats
 from tonemood.audio import SAMPLE_RATE
-from tonemood.cli.console import note
 from tonemood.errors import TonemoodError
 from tonemood.features import SHORTEST_FRAMES
 from tonemood.features.mel import HOP
@@ -20,9 +19,8 @@ from tonemood.speech.check import CHECK_PATH
 from tonemood.speech.segmenter import Segmenter
 from tonemood_trainer.cache import cache_folder, cached, decoded_clip, digest, file_digest
 from tonemood_trainer.corpora.clip import Clip
+from tonemood_trainer.notices import note_list
 from tonemood_trainer.parallel import parallel_map
-
-_LISTED = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,21 +48,16 @@ class Speech:
         return replace(self, spans=((0, self.length),))
 
 
-def find_speech(clips: Sequence[Clip], *, keep_silent: bool = False) -> list[Speech]:
-    """Clips that cannot be read or hold no speech are named on stderr, and left out.
+def find_speech(clips: Sequence[Clip], *, keep_silent: bool = False, quiet: bool = False) -> list[Speech]:
+    """Clips that cannot be read or hold no speech are left out and, unless `quiet`, named on stderr.
 
     With `keep_silent`, a clip in which no speech is found is taken whole instead.
     """
     folder = cache_folder() / "speech" / digest(__version__, file_digest(CHECK_PATH))
     results = parallel_map(partial(_find, folder, keep_silent), clips, "Reading clips")
-    if faults := [result for result in results if isinstance(result, str)]:
+    if faults := [result for result in results if isinstance(result, str) and not quiet]:
         note_list(f"Left out {len(faults)} of {len(clips)} clips:", faults)
     return [result for result in results if isinstance(result, Speech)]
-
-
-def note_list(title: str, lines: Sequence[str]) -> None:
-    more = [f"and {len(lines) - _LISTED} more"] * (len(lines) > _LISTED)
-    note("\n  ".join([title, *lines[:_LISTED], *more]))
 
 
 def _find(folder: Path, keep_silent: bool, clip: Clip) -> Speech | str:

@@ -13,16 +13,29 @@ from tonemood_trainer.speech import Speech
 _HELD_OUT = 0.2
 
 
-def split_by_speaker(clips: Sequence[Clip], seed: int) -> tuple[list[Clip], list[Clip]]:
+class TooFewSpeakersError(TonemoodError):
+    """Every speaker is needed for training."""
+
+
+def split_by_speaker(clips: Sequence[Clip], seed: int, fewest: int = 1) -> tuple[list[Clip], list[Clip]]:
     """Return (training, validation). A corpus's own test speakers are in neither.
 
-    If no emotional corpus names validation speakers, about a fifth of each label is held out.
+    If no emotional corpus names validation speakers, about a fifth of each label is held out, leaving `fewest`.
     """
     usable = [clip for clip in clips if clip.split != TEST]
     held = {clip.voice for clip in usable if clip.split == VALIDATION}
     if all(corpus == ORDINARY for corpus, _ in held):
-        held |= _hold_out([clip for clip in usable if clip.corpus != ORDINARY], seed)
+        held |= _hold_out([(clip.voice, clip.label) for clip in usable if clip.corpus != ORDINARY], seed, fewest)
     return [clip for clip in usable if clip.voice not in held], [clip for clip in usable if clip.voice in held]
+
+
+def split_by_clip(clips: Sequence[Clip], seed: int, fewest: int = 1) -> tuple[list[Clip], list[Clip]]:
+    """As `split_by_speaker`, for when there are too few speakers: they end up on both sides."""
+    held = _hold_out(
+        [((clip.corpus, str(clip)), clip.label) for clip in clips if clip.corpus != ORDINARY], seed, fewest
+    )
+    training = [clip for clip in clips if (clip.corpus, str(clip)) not in held]
+    return training, [clip for clip in clips if (clip.corpus, str(clip)) in held]
 
 
 def copies(training: Sequence[Speech], test: Sequence[Speech]) -> dict[Clip, Clip]:
@@ -45,21 +58,22 @@ def _overlap(first: Clip, second: Clip) -> bool:
     return min(ends) - max(first.start, second.start) >= min(ends[0] - first.start, ends[1] - second.start) / 2
 
 
-def _hold_out(clips: Sequence[Clip], seed: int) -> set[tuple[str, str]]:
+def _hold_out(clips: Sequence[tuple[tuple[str, str], str]], seed: int, fewest: int) -> set[tuple[str, str]]:
+    """Each clip is given as (voice, label). Return the voices to hold out."""
     by_voice: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for clip in clips:
-        by_voice[clip.voice][clip.label] += 1
-    total = Counter(clip.label for clip in clips)
+    for voice, label in clips:
+        by_voice[voice][label] += 1
+    total = Counter(label for _, label in clips)
     voices, held, taken = sorted(by_voice), set(), Counter[str]()
     for index in np.random.default_rng(seed).permutation(len(voices)):
         counts = by_voice[voices[index]]
         wanted = any(taken[label] < _HELD_OUT * total[label] for label in counts)
-        if wanted and all(taken[label] + count < total[label] for label, count in counts.items()):
+        if wanted and all(taken[label] + count + fewest <= total[label] for label, count in counts.items()):
             held.add(voices[index])
             taken += counts
     if not held:
-        raise TonemoodError(
-            "No speaker can be held out without losing a label from training. Record each label with at least "
-            "two speakers or, for a model of one voice, put the recordings directly in the labels' folders."
+        raise TooFewSpeakersError(
+            "No speaker can be held out without leaving too little of a label to learn from. "
+            "Record each label with at least two speakers."
         )
     return held

@@ -3,7 +3,8 @@
     build(width, classes, **options)
 
 `width` is the number of feature values. It returns a `Network` if the entry has a schedule, and otherwise an
-`Estimator`, or for feature vectors a scikit-learn classifier. Modules are imported on use, so that training an SVM does not load torch.
+`Estimator`, or for feature vectors a scikit-learn classifier. The ensemble's returns an `Ensemble`. Modules are
+imported on use, so that training an SVM does not load torch.
 """
 
 import inspect
@@ -65,7 +66,10 @@ class Learner:
 
     def build(self, width: int, classes: int) -> Any:
         build = import_module(f"{__name__}.{self.classifier.replace('-', '_')}").build
-        known = list(inspect.signature(build).parameters)[2:]
-        if unknown := self.options.keys() - known:
-            raise TonemoodError(f"{self.classifier} has no option {min(unknown)!r}. It takes: {', '.join(known)}.")
+        known = dict(list(inspect.signature(build).parameters.items())[2:])
+        for name, value in self.options.items():
+            if name not in known:
+                raise TonemoodError(f"{self.classifier} has no option {name!r}. It takes: {', '.join(known)}.")
+            if isinstance(known[name].default, bool) and not isinstance(value, bool):
+                raise TonemoodError(f"{name} must be true or false, in lower case, not {value!r:.40}.")
         return build(width, classes, **self.options)

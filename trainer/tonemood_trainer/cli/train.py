@@ -1,6 +1,7 @@
 """`tonemood-trainer train` and `train-speech-check`"""
 
 import shutil
+import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,6 +31,16 @@ _work = click.option(
 _folder = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
+def _option(given: str) -> tuple[str, Any]:
+    name, equals, value = (part.strip() for part in given.partition("="))
+    if not equals:
+        raise click.BadParameter(f"write NAME=VALUE, not {given!r}.")
+    try:
+        return name, tomllib.loads(f"value = {value}")["value"]
+    except ValueError:  # Text needs no quotes here.
+        return name, value
+
+
 @contextmanager
 def _workspace(work: Path | None, out: Path) -> Iterator[Path]:
     from tonemood_trainer.cache import cache_folder, digest
@@ -57,12 +68,20 @@ def _workspace(work: Path | None, out: Path) -> Iterator[Path]:
 @click.option(
     "--classifier",
     type=click.Choice(list(CLASSIFIERS), case_sensitive=False),
-    help="By default the preset's, or svm.",
+    help="By default the preset's, or one that suits --features, or head: a new head on the default model.",
 )
 @click.option(
     "--features",
     type=click.Choice(list(FEATURE_SETS), case_sensitive=False),
     help="By default the classifier's own.",
+)
+@click.option(
+    "--option",
+    "options",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=lambda _context, _parameter, given: dict(map(_option, given)),
+    help="An option of the classifier, such as k=5 or base=nano. May be repeated.",
 )
 @click.option("--preset", help="A recipe: default, nano, or the path of a .toml file.")
 @click.option(
@@ -73,18 +92,21 @@ def _workspace(work: Path | None, out: Path) -> Iterator[Path]:
 @click.option("--steps", type=click.IntRange(1), help="Training steps, for a network.")
 @click.option("--examples", type=click.IntRange(2), help="Augmented examples to draw.")
 @click.option("--seed", type=click.IntRange(0, 2**31))
+@click.option("--refit", is_flag=True, help="After scoring, train again with the held-out clips too.")
 @_work
 def train(
     corpora: Sequence[str],
     out: Path,
     preset: str | None,
     data: Path | None,
+    refit: bool,
     work: Path | None,
     **overrides: Any,
 ) -> None:
     """Train a model, and score it on speakers that were held out.
 
-    A CORPUS is a public corpus's folder, or a folder for each label with a folder for each speaker inside.
+    A CORPUS is a folder for each label, with a folder for each speaker inside if they are known; or a CSV file
+    with the columns path and label, and optionally speaker, start and end; or a public corpus's folder.
     An interrupted run resumes when the command is repeated.
     """
     from tonemood_trainer import training
@@ -94,7 +116,10 @@ def train(
     recipe, clips = load_recipe(preset, **overrides), read_corpora(corpora)
     with _workspace(work, out) as folder:
         held_out = training.train(clips, recipe, out=out, work=folder, data=data)
-    print(evaluate_clips(Recognizer(out), held_out, "On the held-out clips").to_text())
+        print(evaluate_clips(Recognizer(out), held_out, "On the held-out clips").to_text())
+        if refit:
+            note("Training again, with the held-out clips too.")
+            training.refit(clips, recipe, out=out, work=folder, data=data)
     print(f"\nUse it with: tonemood.Recognizer({str(out)!r})")
 
 

@@ -1,12 +1,12 @@
-"""Tells which corpus a folder holds, and lists its clips."""
+"""Tells which corpus a folder or a manifest holds, and lists its clips."""
 
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from tonemood.audio.files import find_recordings
+from tonemood.audio.files import AUDIO_SUFFIXES, find_recordings
 from tonemood.errors import TonemoodError
-from tonemood_trainer.corpora import banglaser, cremad, emodb, folders, ordinary, ravdess, tess
+from tonemood_trainer.corpora import banglaser, cremad, emodb, folders, manifest, ordinary, ravdess, tess
 from tonemood_trainer.corpora.clip import ORDINARY, Clip, NamedCorpus
 
 CORPORA: dict[str, NamedCorpus] = {
@@ -20,17 +20,23 @@ _KINDS = (*CORPORA, ORDINARY, folders.OWN)
 
 
 def read_corpora(corpora: Iterable[str | Path]) -> list[Clip]:
-    """Read several folders. A file that is reached twice counts once."""
-    return list({clip.path.absolute(): clip for corpus in corpora for clip in read_corpus(corpus)}.values())
+    """A clip that is reached twice, under one label, counts once."""
+    clips = (clip for corpus in corpora for clip in read_corpus(corpus))
+    return list({(clip.path.absolute(), clip.start, clip.end, clip.label): clip for clip in clips}.values())
 
 
 def read_corpus(corpus: str | Path) -> list[Clip]:
-    """Read a folder. `kind:folder` says what it holds; otherwise its file names do."""
+    """Read a manifest or a folder. `kind:folder` says what a folder holds; otherwise its file names do."""
     kind, _, rest = str(corpus).partition(":")
     kind, root = (kind.lower(), Path(rest).expanduser()) if rest and kind.lower() in _KINDS else ("", Path(corpus))
+    if root.is_file() and root.suffix.lower() not in AUDIO_SUFFIXES:
+        return manifest.read(root)
     paths = find_recordings(root) if root.is_dir() else []
     if not paths:
-        raise TonemoodError(f"{root} is no folder of recordings. Give a corpus, or a folder for each label.")
+        raise TonemoodError(
+            f"{root} is no folder of recordings. Give a public corpus, a folder with a folder for each label, "
+            "or a CSV file of paths and labels."
+        )
     kind = kind or _recognise(paths, root)
     if kind == ORDINARY:
         return ordinary.read(paths)

@@ -39,20 +39,35 @@ class Clip:
 
 
 @dataclass(frozen=True)
+class Archive:
+    """A ZIP file that a corpus's makers publish, with their checksum of it as `algorithm:digest`."""
+
+    url: str
+    checksum: str
+    megabytes: int
+
+
+@dataclass(frozen=True)
 class NamedCorpus:
     """A corpus whose file names hold the labels.
 
     Attributes:
+        page: where its makers publish it.
         stem: matches a file's name, with the groups `speaker` and `emotion`.
         emotions: each code's label.
         folder: matches the folders over which its makers spread the files.
         describe: adds what else is known to the clips, given the corpus's folder.
+        archive: what `download` fetches, where one file has it all.
     """
 
+    title: str
+    licence: str
+    page: str
     stem: str
     emotions: Mapping[str, str]
     folder: str = ""
     describe: Callable[[list[Clip], Path], list[Clip]] = lambda clips, _root: clips
+    archive: Archive | None = None
 
     def parse(self, path: Path, corpus: str) -> Clip | None:
         match = re.fullmatch(self.stem, path.stem, re.IGNORECASE)

@@ -34,6 +34,9 @@ def _describe(clips: list[Clip], root: Path) -> list[Clip]:
 
 
 CORPUS = NamedCorpus(
+    title="CREMA-D (Cao et al. 2014)",
+    licence="ODbL 1.0, and DbCL 1.0 for its contents",
+    page="https://github.com/CheyneyComputerScience/CREMA-D",
     stem=r"(?P<speaker>1\d{3})_[A-Z]{3}_(?P<emotion>[A-Z]{3})_[A-Z]{1,2}",
     emotions={
         "ANG": "angry",

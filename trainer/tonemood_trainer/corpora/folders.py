@@ -9,15 +9,19 @@ from tonemood_trainer.corpora.clip import Clip
 OWN = "own"
 
 
+def plain_name(name: str) -> str:
+    """Names that differ only in letter case, in spacing or in how accents are stored are one label or speaker."""
+    return " ".join(unicodedata.normalize("NFC", name).lower().split())
+
+
 def read(paths: list[Path], root: Path) -> list[Clip]:
-    """Names that differ only in letter case, or in how accents are stored, are one label or one speaker."""
     clips = []
     for path in paths:
-        folders = [unicodedata.normalize("NFC", part).strip().lower() for part in path.relative_to(root).parts[:-1]]
+        folders = [plain_name(part) for part in path.relative_to(root).parts[:-1]]
         if not folders:
             raise TonemoodError(
                 f"{path} has no label. Put each recording in a folder named for its label, "
-                f"such as {root / 'happy' / path.name}."
+                f"such as {root / 'happy' / path.name}, or list them in a CSV file."
             )
         clips.append(Clip(path, folders[0], OWN, folders[1] if len(folders) > 1 else None))
     return clips

@@ -1,0 +1,38 @@
+"""Fetches a public corpus from its makers."""
+
+import sys
+import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pooch
+import requests
+
+from tonemood.errors import TonemoodError
+from tonemood_trainer.corpora.clip import Archive
+
+
+def download(archive: Archive, folder: Path) -> None:
+    """Unpack the archive as `folder`, which appears only once it is complete and its checksum is right."""
+    pooch.get_logger().setLevel("WARNING")
+    by_hand = f"or fetch {archive.url} yourself and unpack it in {folder}"
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".download-", dir=folder.parent) as scratch:
+            downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), chunk_size=1 << 16)
+            file = pooch.retrieve(archive.url, archive.checksum, "corpus.zip", scratch, downloader=downloader)
+            with zipfile.ZipFile(file) as packed:
+                packed.extractall(Path(scratch, "corpus"))
+            if folder.exists():
+                folder.rmdir()
+            Path(scratch, "corpus").rename(folder)
+    except requests.RequestException as error:
+        raise TonemoodError(f"The download failed ({error}). Check the connection and try again, {by_hand}.") from error
+    except ValueError as error:
+        raise TonemoodError(
+            f"The download does not have the published checksum, so it was discarded. Try again, {by_hand}."
+        ) from error
+    except OSError as error:
+        raise TonemoodError(
+            f"Cannot write {folder}: {error.strerror}. Choose a writable folder with free space."
+        ) from error
