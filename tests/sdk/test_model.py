@@ -1,6 +1,7 @@
 import math
 
 import onnx
+import onnxruntime
 import pytest
 
 from support.audio import RATE, SAMPLE
@@ -59,6 +60,31 @@ def test_files_that_are_no_model_are_explained(tmp_path):
     ]:
         with pytest.raises(TonemoodError, match=message):
             Recognizer(path)
+
+
+@pytest.mark.parametrize("holder", ["initializer", "node"])
+def test_a_model_that_names_another_file_is_refused_before_it_is_loaded(tmp_path, monkeypatch, holder):
+    path = make_model(tmp_path / "m.onnx", {"a": 0, "b": 1})
+    model = onnx.load(path)
+    if holder == "node":
+        while model.graph.initializer:
+            tensor = model.graph.initializer.pop()
+            model.graph.node.insert(0, onnx.helper.make_node("Constant", [], [tensor.name], value=tensor))
+    onnx.save(model, path, save_as_external_data=True, location="weights", size_threshold=0, convert_attribute=True)
+    assert onnxruntime.InferenceSession(path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("tonemood.runtime.InferenceSession", lambda *_, **__: pytest.fail("it was loaded"))
+    with pytest.raises(TonemoodError, match=r"another file.*one file"):
+        Recognizer(path)
+    # Protobuf may spell a length in more bytes than it needs.
+    path.write_bytes(path.read_bytes().replace(b"\x08location\x12\x07weights", b"\x88\x00location\x12\x06weight"))
+    assert onnx.load(path, load_external_data=False)
+    with pytest.raises(TonemoodError, match="another file"):
+        Recognizer(path)
+
+
+def test_a_label_may_be_called_location(tmp_path):
+    assert Recognizer(make_model(tmp_path / "m.onnx", {"location": 0, "b": 1})).labels == ("location", "b")
 
 
 @pytest.mark.parametrize(("name", "limit"), [("default", 10e6), ("nano", 1e6)])

@@ -53,7 +53,7 @@ def test_finds_each_sentence_beside_a_fan(nano, speech):
 def test_an_utterance_arrives_within_half_a_second_of_its_end(nano, speech):
     stream = nano.stream(RATE)
     arrivals = [stream.time_s for chunk in speech[:220_800].reshape(-1, 320) if stream.feed(chunk)]
-    assert np.subtract(arrivals, [end for _, end in SENTENCES]) == pytest.approx([0.4] * 3, abs=0.12)
+    assert np.subtract(arrivals, [end for _, end in SENTENCES]) == pytest.approx([0.32] * 3, abs=0.12)
 
 
 def test_a_longer_silence_joins_sentences(nano, speech):

@@ -4,7 +4,7 @@ import threading
 import numpy as np
 import pytest
 
-from support.audio import RATE, pcm
+from support.audio import RATE, pcm, silence
 from support.moods import FRUSTRATION, always
 from tonemood import TonemoodError
 
@@ -25,6 +25,19 @@ def test_peek_keeps_the_turn_and_reset_drops_it(nano, sentence):
     turn.feed(sentence)
     turn.reset()
     assert turn.end() is None
+
+
+@pytest.mark.parametrize("goes_on", [False, True])
+def test_a_pause_is_used_to_score_the_turn_and_changes_no_result(nano, speech, monkeypatch, goes_on):
+    words = speech[8_000:56_000]
+    audio = np.concatenate([words, silence(0.24), words[8_000:] if goes_on else silence(0)])
+    expected, turn = nano.classify(audio, RATE), nano.turn(RATE)
+    for chunk in audio.reshape(-1, 320):
+        turn.feed(chunk)
+    runs, logits = [], nano.model.logits
+    monkeypatch.setattr(nano.model, "logits", lambda sound: runs.append(sound) or logits(sound))
+    assert turn.end() == expected
+    assert len(runs) == goes_on
 
 
 def test_the_asyncio_form_agrees(nano, sentence):

@@ -13,7 +13,7 @@ from tonemood.speech.check import HOLD_STEPS, SpeechCheck
 from tonemood.speech.proposer import Proposer
 
 SENSITIVITY = 0.5
-LIVE_SILENCE_MS = 400
+LIVE_SILENCE_MS = 320
 FILE_SILENCE_MS = 700
 LONGEST_S = 15
 
@@ -26,7 +26,7 @@ _LONGEST = round(LONGEST_S / STEP_S)
 _SHORTEST_REMAINDER = 25
 _INTERIM_EVERY = 12
 _INTERIM_SPAN = 75
-_PAUSE = 1  # Steps without speech, after the hangover, that make a pause.
+_PAUSE = 2  # Steps without speech, after the hangover, that make a pause.
 
 # Odds of speech at the default sensitivity, which its extremes multiply and divide by _ODDS_RANGE.
 _VOICED_ODDS = 1.5
@@ -93,7 +93,10 @@ class Segmenter:
         return self._catch_up() if self._check.length >= self._due * STEP else []
 
     def pausing(self) -> Segment | None:
-        """If the speaker is in a pause, return the segment that will be final unless they go on."""
+        """If the speaker is in a pause, return the segment that will be final unless they go on.
+
+        Not for a segmenter with patience.
+        """
         if self._check.length >= self._earliest(_PAUSE) * STEP:
             self._catch_up()  # It yields nothing, or `feed` would have done it.
         run = self._run
