@@ -91,7 +91,7 @@ def _timeline(document: dict[str, Any], peaks: bytes) -> Timeline:
     previous_end = 0.0
     for number, row in enumerate(document["utterances"], 1):
         start, end = float(row["start"]), float(row["end"])
-        if not previous_end - 0.1 <= start <= end <= timeline.duration_s + 5:
+        if not max(previous_end - 0.1, 0) <= start <= end <= timeline.duration_s + 5:
             raise ValueError(f"utterance {number} is out of order or outside the waveform")
         scores = {label: float(row["scores"][label]) for label in labels}
         if min(scores.values()) < 0 or not math.isclose(sum(scores.values()), 1, abs_tol=0.01):

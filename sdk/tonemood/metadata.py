@@ -1,6 +1,7 @@
 """What a model file says about itself. docs/formats.md describes the JSON."""
 
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -14,6 +15,9 @@ KEY = "tonemood"
 """The entry of the ONNX file's `metadata_props` that holds the JSON."""
 MAX_LABELS = 256
 MAX_LOGIT = 1e4
+MAX_INPUTS = 64
+MAX_METADATA_CHARS = 2_000_000
+_DEEPEST = 32
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,10 @@ class Metadata:
     @classmethod
     def from_json(cls, text: str) -> "Metadata":
         """Raises TonemoodError, or for a malformed document one of `MALFORMED`."""
+        if len(text) > MAX_METADATA_CHARS:
+            raise ValueError(f"it is over {MAX_METADATA_CHARS:,} characters")
         document = parse_versioned(text, FORMAT)
+        check_range("The number of inputs", len(document["inputs"]), 1, MAX_INPUTS)
         labels = check_labels(document["labels"])
         calibration = document["calibration"]
         return cls(
@@ -69,12 +76,12 @@ class Metadata:
                 neutral_logits=_per_label("neutral_logits", calibration["neutral_logits"], labels),
                 profile_weight=check_range("profile_weight", calibration["profile_weight"], 0, 2),
             ),
-            trained_on=dict(document["trained_on"]),
+            trained_on=dict(_plain(document["trained_on"])),
             fingerprint=str(document["fingerprint"]),
         )
 
 
-MALFORMED = (ValueError, KeyError, TypeError, AttributeError)
+MALFORMED = (ValueError, KeyError, TypeError, AttributeError, OverflowError)
 """What reading a JSON document of the wrong shape raises."""
 
 
@@ -89,6 +96,16 @@ def check_labels(labels: object) -> tuple[str, ...]:
             f"A model needs 2 to {MAX_LABELS} different labels of 1 to 100 printable characters, not {labels!r:.200}."
         )
     return tuple(labels)
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """Return free-form JSON if it can be written out again."""
+    if depth > _DEEPEST or (isinstance(value, float) and not math.isfinite(value)):
+        raise ValueError("trained_on is nested too deeply, or holds a number that JSON does not have")
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            _plain(inner, depth + 1)
+    return value
 
 
 def _per_label(name: str, values: list[object], labels: tuple[str, ...]) -> tuple[float, ...]:

@@ -20,6 +20,8 @@ def read_bounded(path: PathLike, kind: str, limit_bytes: int) -> bytes:
             content = b"" if too_large else file.read(limit_bytes + 1)
     except OSError as error:
         raise TonemoodError(f"Cannot read the {kind} {path}: {error.strerror}. Check the path.") from error
+    except ValueError as error:
+        raise TonemoodError(f"{str(path)!r} cannot be the name of a {kind}. Check the path.") from error
     if too_large or len(content) > limit_bytes:
         raise TonemoodError(f"{path} is over {limit_bytes:,} bytes, too large for a {kind}. Check the path.")
     return content
@@ -47,7 +49,9 @@ class NewerFormatError(Exception):
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path that takes the place of `path` only if the block succeeds."""
-    target = Path(path).resolve()
+    target = Path(os.path.realpath(path))
+    if os.path.exists(target) and not target.is_file():  # noqa: PTH110 (never raises)
+        raise TonemoodError(f"Cannot write {path}: it is a folder, a device or a pipe. Give the name of a file.")
     partial = target.parent / f".{os.urandom(8).hex()}.partial{target.suffix}"
     try:
         yield partial
