@@ -16,8 +16,9 @@ FLOOR = 1e-10
 """The least power, relative to the speech level. It keeps the logarithms and ratios of silence finite."""
 
 _HAMMING = np.hamming(WINDOW).astype(np.float32)
-_ONE_SIDED = (np.where(HERTZ % (SAMPLE_RATE / 2), 2, 1) * FFT_SIZE / (_HAMMING**2).sum()).astype(np.float32)
-_BLOCK_ROWS = 8
+_ONE_SIDED = (np.where(HERTZ % (SAMPLE_RATE / 2), 2, 1) / (_HAMMING**2).sum()).astype(np.float32)
+_PRODUCT_ROWS = 8
+_BLOCK_VALUES = 40_000
 
 
 class Analysis:
@@ -26,7 +27,9 @@ class Analysis:
     Attributes:
         samples: (frames * 160,), without DC offset, scaled to a speech level of 1. That level is the mean power
             of the hops, each weighted by its own power, so silence does not change it.
+        absolute: whether features should keep the recorded level.
         gain: what gives `samples` their recorded amplitude back if `absolute`, and otherwise 1.
+        frames: (frames, 480), a view of the samples.
         power: (frames, 257) spectrum, at the frequencies `HERTZ`.
     """
 
@@ -35,17 +38,22 @@ class Analysis:
         samples -= samples.mean()
         power = hop_power(samples)
         amplitude = float(np.sqrt((power * power).sum() / power.sum())) if power.any() else 1.0
-        self.samples = (samples / amplitude).astype(np.float32)
+        samples /= amplitude
+        self.samples = samples.astype(np.float32)
+        self.absolute = bool(absolute)
         self.gain = amplitude if absolute else 1.0
-        self.power = power_spectrum(self.frames())
-
-    def frames(self) -> Floats:
-        """Return a (frames, 480) view of the samples."""
-        return sliding_window_view(np.pad(self.samples, HOP), WINDOW)[::HOP]
+        self.frames = sliding_window_view(np.pad(self.samples, HOP), WINDOW)[::HOP]
+        self.power = np.concatenate([power_spectrum(self.frames[block]) for block in blocks(sound.frames, FFT_SIZE)])
 
     def level_db(self, power: Floats) -> Floats:
         """Return a power of `samples` in decibels: from the speech level, or if `absolute` from full scale."""
         return decibels(power) + np.float32(20 * np.log10(self.gain))
+
+
+def blocks(rows: int, width: int) -> list[slice]:
+    """Cut rows into blocks whose temporary arrays stay in the cache. Large ones are mapped afresh, which is slow."""
+    step = _BLOCK_VALUES // width
+    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
 
 
 def hop_power(samples: Floats) -> Floats:
@@ -56,8 +64,19 @@ def hop_power(samples: Floats) -> Floats:
 
 def power_spectrum(frames: Floats) -> Floats:
     """Return (frames, 257) under a Hamming window. A row sums to its frame's mean square."""
-    spectrum = np.fft.rfft(frames * _HAMMING, FFT_SIZE, norm="forward")
-    return (spectrum.real**2 + spectrum.imag**2).astype(np.float32, copy=False) * _ONE_SIDED
+    parts = padded_transform(np.einsum("fs,s->fs", frames, _HAMMING), FFT_SIZE).view(np.float32)
+    np.square(parts, out=parts)
+    power = parts[:, ::2] + parts[:, 1::2]
+    power *= _ONE_SIDED
+    return power
+
+
+def padded_transform(rows: Floats, size: int) -> np.ndarray:
+    """Return (rows, size // 2 + 1): the orthonormal Fourier transform of each row, with zeros added up to `size`."""
+    # NumPy transforms several rows at once only if it need not pad them, and in single precision only with a `norm`.
+    padded = np.zeros((len(rows), size), np.float32)
+    padded[:, : rows.shape[1]] = rows
+    return np.fft.rfft(padded, norm="ortho").astype(np.complex64, copy=False)
 
 
 def decibels(power: Floats) -> Floats:
@@ -66,9 +85,9 @@ def decibels(power: Floats) -> Floats:
 
 def project(rows: Floats, matrix: Floats) -> Floats:
     """Return rows @ matrix, multiplied in blocks so small that BLAS stays on one core."""
-    whole = len(rows) - len(rows) % _BLOCK_ROWS
-    blocks = rows[:whole].reshape(-1, _BLOCK_ROWS, rows.shape[1]) @ matrix
-    return np.concatenate([blocks.reshape(whole, matrix.shape[1]), rows[whole:] @ matrix])
+    whole = len(rows) - len(rows) % _PRODUCT_ROWS
+    products = rows[:whole].reshape(-1, _PRODUCT_ROWS, rows.shape[1]) @ matrix
+    return np.concatenate([products.reshape(whole, matrix.shape[1]), rows[whole:] @ matrix])
 
 
 def band_weights(edges_hz: Floats) -> Floats:

@@ -3,11 +3,11 @@
 import numpy as np
 
 from tonemood.arrays import Floats
-from tonemood.features.analysis import FLOOR, HERTZ, Analysis, band_weights, decibels, project
+from tonemood.features.analysis import FLOOR, HERTZ, Analysis, band_weights, project
 from tonemood.features.table import Table, series
 
-SPEECH_DB_SPL = 70
-"""No recording says how loud it was in the room. A level of 0 dB is taken as this sound pressure."""
+# No recording says how loud it was in the room: take these sound pressures for a level of 0 dB.
+_SPEECH_DB_SPL = 70
 _FULL_SCALE_DB_SPL = 96
 
 _BARK_EDGES_HZ = np.array([
@@ -31,13 +31,13 @@ _EXCITATION = _excitation_weights()
 _SHARPNESS = (0.11 * _BARKS * np.maximum(1, 0.066 * np.exp(0.171 * _BARKS))).astype(np.float32)
 
 
-def loudness(analysis: Analysis, absolute: int = 0) -> Table:
+def loudness(analysis: Analysis) -> Table:
     """Return a series: the sones in each of 21 bands, the total loudness, and the sharpness in acum.
 
     40 dB is 1 sone, and every 10 dB more double it. The total is Stevens's: the loudest band and 15% of the rest.
     """
     excitation = project(analysis.power, _EXCITATION)
-    phons = analysis.level_db(excitation) + _FULL_SCALE_DB_SPL if absolute else decibels(excitation) + SPEECH_DB_SPL
+    phons = analysis.level_db(excitation) + (_FULL_SCALE_DB_SPL if analysis.absolute else _SPEECH_DB_SPL)
     sones = np.where(phons >= 40, 2 ** (np.minimum(phons, 200) / 10 - 4), (phons.clip(0) / 40) ** 2.642)
     total = sones.sum(axis=1)
     return series(

@@ -1,5 +1,6 @@
 """The fundamental frequency: peaks of the normalised autocorrelation, joined by the cheapest path."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,14 +8,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tonemood.arrays import Floats
 from tonemood.audio import SAMPLE_RATE
-from tonemood.features.analysis import hop_power, vertex
+from tonemood.features.analysis import blocks, hop_power, padded_transform, vertex
 from tonemood.features.mel import HOP
 
 LOWEST_HZ, HIGHEST_HZ = 60, 650
 _RATE = SAMPLE_RATE // 2
 _LAGS = np.arange(_RATE // HIGHEST_HZ, _RATE // LOWEST_HZ + 2)
+_LONGEST_LAG = 160
 _CANDIDATES = 6
-_VOICING = 0.55  # The correlation at which a frame is as likely voiced as not.
+_VOICING = 0.5  # The correlation at which a frame is as likely voiced as not.
 _SILENT_DB = -32  # Further below the speech level, voicing needs ever better evidence.
 _OCTAVE_COST = 0.03  # Each multiple of a period correlates as well as the period: prefer the shortest.
 _JUMP_COST = 0.5  # For each octave between two frames.
@@ -43,33 +45,32 @@ class Pitch:
         return np.interp(np.arange(len(self.hertz)), known, 12 * np.log2(self.hertz[known] / 55))
 
 
-def autocorrelation(samples: Floats, hop: int, longest: int) -> Floats:
-    """Return (frames, longest + 1): the cosine between each frame of three hops and the samples that lag earlier.
+def autocorrelation(samples: Floats, hop: int, longest: int) -> Iterator[Floats]:
+    """Yield blocks of (frames, longest + 1): the cosine between each frame of three hops and the one that lag earlier.
 
     `samples` is a whole number of hops at a level near 1. hop + longest should be a size that an FFT is fast at.
     """
     size = hop + longest
     padded = np.pad(samples, (size, hop))
-    # Frames overlap, so correlate each hop once and add them up in threes.
     contexts = sliding_window_view(padded, size)[::hop]
-    spectrum = np.fft.rfft(contexts[:, longest:], size, norm="ortho").conj()
-    spectrum *= np.fft.rfft(contexts, norm="ortho")
-    hops = np.fft.irfft(spectrum, size, norm="ortho")[:, : longest + 1]
-    products = hops[:-2] + hops[1:-1]
-    products += hops[2:]
-    energy = np.concatenate([[0], np.cumsum(padded * padded, dtype=np.float64)])
-    # The added energy, 70 dB down, keeps the rounding errors of loud neighbours out of silent frames.
-    inverse = 1 / np.sqrt((energy[3 * hop :] - energy[: -3 * hop] + 3e-7 * hop).astype(np.float32))
-    scales = sliding_window_view(inverse, longest + 1)[::hop]
-    products *= scales
-    products *= scales[:, -1:] * np.float32(np.sqrt(size))
-    return products[:, ::-1]
+    scales = sliding_window_view(_inverse_norms(padded, 3 * hop), longest + 1)[::hop]
+    for block in blocks(len(scales), size):
+        # Frames overlap, so correlate each hop once and add them up in threes.
+        context = contexts[block.start : block.stop + 2]
+        spectrum = padded_transform(context[:, longest:], size)
+        np.conjugate(spectrum, out=spectrum)
+        spectrum *= np.fft.rfft(context, norm="ortho")
+        hops = np.fft.irfft(spectrum, size, norm="ortho")[:, : longest + 1]
+        products = hops[:-2] + hops[1:-1]
+        products += hops[2:]
+        products *= scales[block]
+        products *= scales[block, -1:] * np.float32(np.sqrt(size))
+        yield products[:, ::-1]
 
 
 def track_pitch(samples: Floats) -> Pitch:
     """`samples` are those of an `Analysis`."""
-    band = _voice_band(samples)
-    correlation = autocorrelation(band, HOP // 2, 160)
+    correlation = np.concatenate([*autocorrelation(_voice_band(samples), HOP // 2, _LONGEST_LAG)])
     hertz, strength = _candidates(correlation)
     octaves = np.log2(hertz / HIGHEST_HZ)
     level_db = 10 * np.log10(np.convolve(hop_power(samples), np.ones(3) / 3)[1:-1] + 1e-12)
@@ -78,6 +79,14 @@ def track_pitch(samples: Floats) -> Pitch:
     voiced = path < _CANDIDATES
     chosen = np.arange(len(path)), np.where(voiced, path, 0)
     return Pitch((hertz[chosen] * voiced).astype(np.float32), strength[chosen].clip(0, 1).astype(np.float32))
+
+
+def _inverse_norms(samples: Floats, length: int) -> Floats:
+    """Return 1 / norm of the `length` samples from each position."""
+    energy = np.zeros(len(samples) + 1)
+    np.cumsum(np.square(samples, out=energy[1:]), out=energy[1:])
+    # The added energy, 70 dB down, keeps the rounding errors of loud neighbours out of silent frames.
+    return 1 / np.sqrt((energy[length:] - energy[:-length]).astype(np.float32) + np.float32(1e-7 * length))
 
 
 def _voice_band(samples: Floats) -> Floats:

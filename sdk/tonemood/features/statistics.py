@@ -1,11 +1,15 @@
 """Sums a series up as a vector. A series without rows, such as the voiced frames of a whisper, gives zeros."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from tonemood.arrays import Floats
+from tonemood.features.analysis import padded_transform
+from tonemood.features.sound import FRAMES_PER_S
 from tonemood.features.table import Table, joined
 
-_PERCENTILES = np.array([5, 25, 50, 75, 95])
+_MODULATION_EDGES_HZ = (0, 2, 4, 8, 16, 32, 50)
 
 
 def difference(table: Table, kept: np.ndarray | None = None) -> Table:
@@ -46,13 +50,36 @@ def means(table: Table) -> Table:
     return _named(table, mean=_filled(table).mean(axis=0))
 
 
-def percentiles(table: Table) -> Table:
+def percentiles(table: Table, shares: tuple[int, ...] = (5, 25, 50, 75, 95)) -> Table:
     # np.percentile gives the same, several times slower.
     ordered = np.sort(np.ascontiguousarray(_filled(table).T)).T
-    position = _PERCENTILES / 100 * (len(ordered) - 1)
+    position = np.array(shares) / 100 * (len(ordered) - 1)
     below, above = ordered[np.floor(position).astype(int)], ordered[np.ceil(position).astype(int)]
     values = below + (above - below) * (position % 1)[:, None]
-    return _named(table, **{f"p{share}": row for share, row in zip(_PERCENTILES, values, strict=True)})
+    return _named(table, **{f"p{share}": row for share, row in zip(shares, values, strict=True)})
+
+
+def slopes(table: Table) -> Table:
+    """Return how fast each column moves: the mean size of its `delta`, and its steep falls and rises."""
+    slope = Table(table.columns, delta(table.values)).suffixed("slope")
+    return joined(_named(slope, size=np.abs(slope.values).mean(axis=0)), percentiles(slope, (5, 95)))
+
+
+def modulation(table: Table) -> Table:
+    """Return the logarithm of each column's variance within bands of rhythm: phrases, syllables, up to roughness."""
+    size = 1024 * -(-len(table.values) // 1024)
+    spectrum = padded_transform((table.values - table.values.mean(axis=0)).T, size)
+    starts = np.ceil(np.array(_MODULATION_EDGES_HZ[:-1]) * size / FRAMES_PER_S).astype(int)
+    variances = np.add.reduceat(spectrum.real**2 + spectrum.imag**2, starts, axis=1) * 2 / len(table.values)
+    names = [f"rhythm_{low}_{high}" for low, high in pairwise(_MODULATION_EDGES_HZ)]
+    return _named(table, **dict(zip(names, np.log(variances.T + 1e-8), strict=True)))
+
+
+def thirds(table: Table) -> Table:
+    """Return the course of each column: how far its mean in each third of the rows lies from its overall mean."""
+    values = _filled(table)
+    start, middle, end = (values - values.mean(axis=0)).repeat(3, axis=0).reshape(3, len(values), -1).mean(axis=1)
+    return _named(table, start=start, middle=middle, end=end)
 
 
 def summary(table: Table, kept: np.ndarray | None = None) -> Table:

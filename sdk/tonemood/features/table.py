@@ -22,6 +22,10 @@ class Table:
     def rows(self, chosen: np.ndarray | slice) -> "Table":
         return Table(self.columns, self.values[chosen])
 
+    def without(self, column: str) -> "Table":
+        index = self.columns.index(column)
+        return Table([*self.columns[:index], *self.columns[index + 1 :]], np.delete(self.values, index, axis=-1))
+
     def suffixed(self, suffix: str) -> "Table":
         return Table([f"{column}_{suffix}" for column in self.columns], self.values, self.starts_s)
 

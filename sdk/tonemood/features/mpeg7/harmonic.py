@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tonemood.arrays import Floats
-from tonemood.features.analysis import BIN_HZ, FLOOR, HERTZ, WINDOW, Analysis, power_spectrum, vertex
+from tonemood.features.analysis import BIN_HZ, FFT_SIZE, FLOOR, HERTZ, WINDOW, Analysis, blocks, power_spectrum, vertex
 from tonemood.features.mel import HOP
 from tonemood.features.mpeg7.spectral import OCTAVES
 from tonemood.features.pitch import LOWEST_HZ, Pitch, autocorrelation
@@ -18,23 +18,17 @@ def harmonicity(analysis: Analysis) -> tuple[Floats, Floats]:
     """AH: return the harmonic ratio, from 0 to 1, and the upper limit in octaves from 1 kHz, each (frames,).
 
     The ratio is the highest autocorrelation from its first zero crossing to 40 ms. A comb filter at that lag
-    removes what is periodic. The limit is the highest frequency above which it leaves under half of the power.
+    removes what is periodic. The limit is the lowest frequency above which it leaves half of the power or more.
     """
-    correlation = np.ascontiguousarray(autocorrelation(analysis.samples, HOP, _LONGEST_LAG))
-    crossing = (correlation <= 0).argmax(axis=1).astype(np.int16)
-    crossing[crossing == 0] = _LONGEST_LAG + 1  # Rumble that never crosses, or silence.
-    correlation *= np.arange(_LONGEST_LAG + 1, dtype=np.int16) >= crossing[:, None]
-    lags, rows = correlation.argmax(axis=1), np.arange(len(correlation))
-    ratio = correlation[rows, lags].clip(0, 1)
-
-    frames = analysis.frames()
+    peaks = map(_highest_peak, autocorrelation(analysis.samples, HOP, _LONGEST_LAG))
+    lags, ratio = map(np.concatenate, zip(*peaks, strict=True))
     history = sliding_window_view(np.pad(analysis.samples, (HOP + _LONGEST_LAG, HOP)), WINDOW)
-    earlier = history[rows * HOP + _LONGEST_LAG - lags]
-    weight = np.einsum("fs,fs->f", frames, earlier) / (np.einsum("fs,fs->f", earlier, earlier) + FLOOR) * (ratio > 0)
-    excess = power_spectrum(frames - weight[:, None] * earlier) - analysis.power / 2
-    periodic = np.cumsum(excess[:, ::-1], axis=1) < 0
-    periodic[:, -1] = True
-    return ratio, OCTAVES[::-1][periodic.argmax(axis=1)]
+    starts = np.arange(len(lags)) * HOP + _LONGEST_LAG - lags
+    limits = [
+        _upper_limit(analysis.frames[block], history[starts[block]], analysis.power[block])
+        for block in blocks(len(lags), FFT_SIZE)
+    ]
+    return ratio, np.where(ratio > 0, np.concatenate(limits), OCTAVES[0])
 
 
 def harmonic_peaks(power: Floats, fundamental_hz: Floats) -> tuple[Floats, Floats]:
@@ -72,6 +66,25 @@ def harmonic_timbre(power: Floats, pitch: Pitch) -> Table:
     values[:3, voiced] = centroid, deviation, spread
     values[3, voiced[1:]] = np.maximum(1 - cosine, 0) * (np.diff(voiced) == 1)
     return series(hsc=values[0], hsd=values[1], hss=values[2], hsv=values[3])
+
+
+def _highest_peak(correlation: Floats) -> tuple[np.ndarray, Floats]:
+    """Return the lag and height of each row's maximum from its first zero crossing on. Without one, both are 0."""
+    correlation = correlation.copy()
+    crossing = (correlation <= 0).argmax(axis=1).astype(np.int16)
+    crossing[crossing == 0] = _LONGEST_LAG + 1
+    correlation *= np.arange(_LONGEST_LAG + 1, dtype=np.int16) >= crossing[:, None]
+    lags = correlation.argmax(axis=1)
+    return lags, correlation[np.arange(len(lags)), lags].clip(0, 1)
+
+
+def _upper_limit(frames: Floats, earlier: Floats, power: Floats) -> Floats:
+    weight = np.einsum("fs,fs->f", frames, earlier) / (np.einsum("fs,fs->f", earlier, earlier) + FLOOR)
+    excess = power_spectrum(frames - weight[:, None] * earlier) - power / 2
+    # Sought from below: from above, chance alone would make the top few bins periodic in many frames.
+    aperiodic = (np.cumsum(excess[:, ::-1], axis=1) >= 0)[:, ::-1]
+    aperiodic[:, -1] = True
+    return OCTAVES[aperiodic.argmax(axis=1)]
 
 
 def _with_neighbours(values: Floats) -> Floats:

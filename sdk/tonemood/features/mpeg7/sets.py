@@ -58,7 +58,7 @@ def utterance_vector(sound: Sound, *, count: int = 20, covariances: int = 0, abs
     """
     analysis = Analysis(sound, absolute)
     pitch = track_pitch(analysis.samples)
-    everywhere = joined(every_frame(analysis, pitch), mfcc(sound, count=count), loudness(analysis, absolute))
+    everywhere = joined(every_frame(analysis, pitch), mfcc(sound, count=count), loudness(analysis))
     parts = []
     for table, kept in (everywhere, np.ones_like(pitch.voiced)), (voiced_frames(analysis, pitch), pitch.voiced):
         change = statistics.difference(table, kept).suffixed("change")
@@ -86,7 +86,7 @@ def every_frame(analysis: Analysis, pitch: Pitch) -> Table:
         ap=analysis.level_db(hop_power(analysis.samples)),
         awf_min=lowest * analysis.gain,
         awf_max=highest * analysis.gain,
-        ase=analysis.level_db(spectral.envelope(analysis.power)),
+        ase=analysis.level_db(spectral.envelope(analysis.power)[:, :-1]),  # The band above 8 kHz is empty.
         asc=centroid,
         ass=spread,
         asf=spectral.flatness(analysis.power),
