@@ -1,16 +1,22 @@
+import csv
 import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from scipy.stats import friedmanchisquare
+from sklearn import metrics as reference
 
+from support.audio import save
 from tonemood import Mood
 from tonemood_trainer.calibration import fit_temperature, fit_threshold
 from tonemood_trainer.cli import main
 from tonemood_trainer.corpora.clip import Clip
 from tonemood_trainer.evaluation import metrics
 from tonemood_trainer.evaluation.predictions import Prediction
+from tonemood_trainer.evaluation.report import Report
+from tonemood_trainer.evaluation.significance import friedman, holm
 
 
 def predicted(truth, label, confidence=0.9, speaker="1"):
@@ -34,6 +40,59 @@ def test_intervals_resample_speakers_and_not_clips():
     predictions = [predicted("a", "ab"[speaker % 2], speaker=str(speaker)) for speaker in range(10)] * 20
     assert metrics.interval(metrics.accuracy, predictions) == pytest.approx((20, 80), abs=10)
     assert metrics.interval(metrics.accuracy, predictions[:2]) is None
+
+
+def test_the_figures_of_each_label_agree_with_scikit_learn():
+    rng, labels = np.random.default_rng(0), ["a", "b", "c"]
+    truth = rng.choice(labels, 200, p=[0.6, 0.3, 0.1])
+    scores = rng.integers(4, size=(200, 3)) + (truth[:, None] == labels)  # Whole numbers, so that many tie.
+    predictions = [
+        Prediction(Clip(Path(), label, "own"), Mood.from_scores(dict(zip(labels, row, strict=True)), threshold=0))
+        for label, row in zip(truth, scores, strict=True)
+    ]
+    expected = reference.precision_recall_fscore_support(truth, [p.label for p in predictions])
+    for metric, values in zip((metrics.precision, metrics.recall, metrics.f1), expected, strict=False):
+        assert [metric(predictions, label) for label in labels] == pytest.approx(100 * values)
+    assert metrics.macro_f1(predictions) == pytest.approx(100 * expected[2].mean())
+    assert metrics.mean_auc(predictions) == pytest.approx(reference.roc_auc_score(truth[:, None] == labels, scores))
+    curve = reference.roc_curve(truth == "c", scores[:, 2], drop_intermediate=False)[:2]
+    assert np.allclose(metrics.roc(predictions, "c"), curve)
+
+
+def test_what_cannot_be_measured_is_null():
+    report = Report("", "ab")
+    report.score("set", [predicted("a", "b"), predicted("a", None)])
+    assert json.loads(report.to_json())["per_label"] == {
+        "set": {"a": {"precision": None, "recall": 0, "F1": 0, "AUC": None, "clips": 2}}
+    }
+
+
+def test_friedman_agrees_with_scipy_on_ties():
+    figures = np.random.default_rng(0).integers(4, size=(12, 4)) + np.arange(4) // 2
+    test = friedman("abcd", figures)
+    assert (test.statistic, test.p) == pytest.approx(tuple(friedmanchisquare(*figures.T)))
+    assert friedman("ab", np.ones((5, 2))).p == 1
+
+
+def test_pairs_are_compared_by_mean_rank():
+    test = friedman("abc", np.tile([1, 2, 3], (6, 1)))
+    assert test.ranks == {"a": 3, "b": 2, "c": 1}
+    # The outer pair is 2 / sqrt(3 * 4 / (6 * 6)) deviations apart, and the first of three to be tested.
+    assert [(pair.better, pair.worse, pair.p) for pair in test.differing] == [("c", "a", pytest.approx(0.001596, 1e-3))]
+    assert holm(np.array([0.04, 0.01, 0.03, 0.9])) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+
+
+def test_evaluate_writes_each_prediction_and_a_page(tmp_path, speech):
+    save(tmp_path / "clips/happy/=1+1/spoken.wav", speech[:48_000])
+    save(tmp_path / "clips/sad/Zoë/silent.wav", np.zeros(16_000))
+    outputs = ["--details", "--predictions", tmp_path / "each.csv", "--report", tmp_path / "page.html"]
+    result = CliRunner().invoke(main, ["evaluate", "nano", *map(str, [tmp_path / "clips", *outputs])])
+    assert "by speaker" in result.stdout
+    spoken, silent = csv.DictReader((tmp_path / "each.csv").read_text("utf-8-sig").splitlines())
+    assert (spoken["speaker"], spoken["label"]) == ("'=1+1", "happy")
+    assert spoken[f"score_{spoken['predicted']}"] == spoken["confidence"]
+    assert (silent["predicted"], silent["right"], silent["score_sad"]) == ("", "false", "")
+    assert (tmp_path / "page.html").read_text("utf-8").count("<img") == 1
 
 
 def test_the_temperature_undoes_overconfidence():

@@ -6,7 +6,9 @@ import click
 
 from tonemood import __version__
 from tonemood.cli.console import Commands
+from tonemood_trainer.cli.download import download
 from tonemood_trainer.cli.evaluate import evaluate
+from tonemood_trainer.cli.experiments import compare, reproduce, sweep
 from tonemood_trainer.cli.text import evaluate_text, train_text
 from tonemood_trainer.cli.train import train, train_speech_check
 
@@ -21,7 +23,10 @@ class _TrainerCommands(Commands):
             ) from error
 
 
-@click.group(cls=_TrainerCommands, commands=[train, evaluate, train_speech_check, train_text, evaluate_text])
+@click.group(
+    cls=_TrainerCommands,
+    commands=[train, evaluate, compare, sweep, reproduce, download, train_speech_check, train_text, evaluate_text],
+)
 @click.version_option(__version__, prog_name="tonemood-trainer")
 def main() -> None:
-    """Train, export and evaluate tonemood models."""
+    """Train, export, evaluate and compare tonemood models."""

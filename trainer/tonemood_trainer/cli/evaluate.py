@@ -9,6 +9,8 @@ from tonemood import Recognizer
 from tonemood_trainer.corpora import read_corpora
 from tonemood_trainer.corpora.clip import TEST, VALIDATION
 
+_file = click.Path(dir_okay=False, path_type=Path)
+
 
 @click.command()
 @click.argument("model")
@@ -20,13 +22,28 @@ from tonemood_trainer.corpora.clip import TEST, VALIDATION
 )
 @click.option("--test", is_flag=True, help="Use the test sets, not the development ones. Choose nothing on these.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def evaluate(model: str, corpora: Sequence[str], data: Path | None, test: bool, as_json: bool) -> None:
+@click.option("--details", is_flag=True, help="Also print the tables by label and by speaker. JSON always has them.")
+@click.option("--predictions", type=_file, help="Write each clip's prediction and scores to this CSV file.")
+@click.option("--report", "page", type=_file, help="Write every table, with ROC curves, to this HTML file.")
+def evaluate(
+    model: str,
+    corpora: Sequence[str],
+    data: Path | None,
+    test: bool,
+    as_json: bool,
+    details: bool,
+    predictions: Path | None,
+    page: Path | None,
+) -> None:
     """Score MODEL (default, nano or a path) through the SDK: on corpora, or by the standard protocols.
 
     Of a corpus that prescribes a split, only the validation or the test speakers are scored.
     """
     if bool(corpora) == bool(data):
         raise click.UsageError("Give either corpora to score, or --data for the standard table.")
+    if predictions and any(Path(corpus).resolve() == predictions.resolve() for corpus in corpora):
+        raise click.UsageError(f"{predictions} lists the clips to score. Write --predictions to another file.")
+    from tonemood_trainer.evaluation.predictions import write_predictions
     from tonemood_trainer.evaluation.protocol import evaluate_clips, evaluate_standard
 
     recognizer = Recognizer(model)
@@ -35,4 +52,10 @@ def evaluate(model: str, corpora: Sequence[str], data: Path | None, test: bool, 
     else:
         clips = [clip for clip in read_corpora(corpora) if clip.split in (None, TEST if test else VALIDATION)]
         report = evaluate_clips(recognizer, clips, recognizer.model.metadata.name)
-    print(report.to_json() if as_json else report.to_text())
+    print(report.to_json() if as_json else report.to_text(details=details))
+    if predictions:
+        write_predictions(report.predictions, report.labels, predictions)
+    if page:
+        from tonemood_trainer.reports.evaluations import write_evaluation
+
+        write_evaluation(report, page)

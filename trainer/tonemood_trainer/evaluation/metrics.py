@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
+from tonemood.arrays import Floats
 from tonemood_trainer.evaluation.predictions import Prediction
 
 Metric: TypeAlias = Callable[[Sequence[Prediction]], float]
@@ -28,6 +30,43 @@ def unweighted_accuracy(predictions: Sequence[Prediction]) -> float:
     """UA: the mean of the labels' recalls, in percent."""
     by_label = grouped(predictions, lambda prediction: prediction.clip.label)
     return float(np.mean([accuracy(group) for group in by_label.values()]))
+
+
+def recall(predictions: Sequence[Prediction], label: str) -> float:
+    return accuracy([prediction for prediction in predictions if prediction.clip.label == label])
+
+
+def precision(predictions: Sequence[Prediction], label: str) -> float:
+    """NaN for a label that was never predicted."""
+    return accuracy([prediction for prediction in predictions if prediction.label == label])
+
+
+def f1(predictions: Sequence[Prediction], label: str) -> float:
+    """The harmonic mean of precision and recall, in percent."""
+    # A hit counts twice, as a true label and as a predicted one, which makes this 2 TP / (2 TP + FP + FN).
+    return share([p.right for p in predictions for side in (p.clip.label, p.label) if side == label])
+
+
+def macro_f1(predictions: Sequence[Prediction]) -> float:
+    return _over_labels(f1, predictions)
+
+
+def roc(predictions: Sequence[Prediction], label: str) -> tuple[Floats, Floats]:
+    """Return the false and the true positive rates of one label against the rest, from (0, 0) to (1, 1)."""
+    scores, positive = _against_the_rest(predictions, label)
+    _, steps = np.unique(-scores, return_inverse=True)
+    false, true = (np.cumsum([0, *np.bincount(steps, weights=side)]) for side in (~positive, positive))
+    return false / max(false[-1], 1), true / max(true[-1], 1)
+
+
+def auc(predictions: Sequence[Prediction], label: str) -> float:
+    """The area under `roc`, from 0 to 1. NaN unless there are clips both of this label and of others."""
+    false, true = roc(predictions, label)
+    return float(np.diff(false) @ (true[1:] + true[:-1]) / 2) if false[-1] and true[-1] else float("nan")
+
+
+def mean_auc(predictions: Sequence[Prediction]) -> float:
+    return _over_labels(auc, predictions)
 
 
 def calibration_error(predictions: Sequence[Prediction]) -> float:
@@ -62,3 +101,19 @@ def grouped(predictions: Sequence[Prediction], key: Callable[[Prediction], str |
         if (name := key(prediction)) is not None:
             groups[name].append(prediction)
     return dict(sorted(groups.items()))
+
+
+def by_speaker(predictions: Sequence[Prediction]) -> dict[str, list[Prediction]]:
+    """Speakers are named with their corpus where there are several corpora. Unknown ones are left out."""
+    several = len({prediction.clip.corpus for prediction in predictions}) > 1
+    return grouped(predictions, lambda p: p.clip.speaker and f"{p.clip.corpus} " * several + p.clip.speaker)
+
+
+def _over_labels(metric: Callable[[Sequence[Prediction], str], float], predictions: Sequence[Prediction]) -> float:
+    """The mean over the labels that the clips have."""
+    return float(np.mean([metric(predictions, label) for label in sorted({p.clip.label for p in predictions})]))
+
+
+def _against_the_rest(predictions: Sequence[Prediction], label: str) -> tuple[Floats, NDArray[np.bool_]]:
+    scores = np.array([prediction.mood.scores[label] if prediction.mood else 0.0 for prediction in predictions])
+    return scores, np.array([prediction.clip.label == label for prediction in predictions])

@@ -25,6 +25,7 @@ def evaluate_clips(recognizer: Recognizer, clips: Sequence[Clip], title: str) ->
     for corpus in sorted({clip.corpus for clip in clips}):
         predictions = predict(recognizer, _known(recognizer, [clip for clip in clips if clip.corpus == corpus]), corpus)
         if corpus == ORDINARY:
+            report.predictions[corpus] = predictions
             report.measure("ordinary speech called neutral, %", accuracy, predictions)
         else:
             report.score(corpus, predictions)
@@ -68,7 +69,7 @@ def evaluate_standard(recognizer: Recognizer, data: Path, *, test: bool) -> Repo
         sets[name + seen] = predict(recognizer, _known(recognizer, clips_of(name.lower())), name)
     for name, predictions in sets.items():
         report.score(name, predictions)
-    everyday = predict(recognizer, ordinary, "Ordinary speech")
+    everyday = report.predictions[ORDINARY] = predict(recognizer, ordinary, "Ordinary speech")
     report.measure("ordinary speech called neutral, %", accuracy, everyday)
     report.measure("ordinary speech given a sure emotion, %", _falsely_sure, everyday)
     report.measure("unseen voices not uncertain, %", lambda heard: share([p.sure for p in heard]), clean)

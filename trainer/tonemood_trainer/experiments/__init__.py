@@ -1,0 +1,1 @@
+"""Compares recipes by training each on part of the clips and scoring it on the rest."""

@@ -1,0 +1,1 @@
+"""Turns figures into one HTML page that needs no other file, no network and no script."""
