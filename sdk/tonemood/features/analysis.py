@@ -17,7 +17,7 @@ FLOOR = 1e-10
 
 _HAMMING = np.hamming(WINDOW).astype(np.float32)
 _ONE_SIDED = (np.where(HERTZ % (SAMPLE_RATE / 2), 2, 1) / (_HAMMING**2).sum()).astype(np.float32)
-_PRODUCT_ROWS = 8
+_PRODUCT_SIZE = 1 << 18  # Multiplications up to which OpenBLAS uses one thread.
 _BLOCK_VALUES = 40_000
 
 
@@ -52,7 +52,7 @@ class Analysis:
 
 def blocks(rows: int, width: int) -> list[slice]:
     """Cut rows into blocks whose temporary arrays stay in the cache. Large ones are mapped afresh, which is slow."""
-    step = _BLOCK_VALUES // width
+    step = _BLOCK_VALUES // width // 8 * 8  # The FFT takes rows in fours or eights.
     return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
 
 
@@ -85,9 +85,8 @@ def decibels(power: Floats) -> Floats:
 
 def project(rows: Floats, matrix: Floats) -> Floats:
     """Return rows @ matrix, multiplied in blocks so small that BLAS stays on one core."""
-    whole = len(rows) - len(rows) % _PRODUCT_ROWS
-    products = rows[:whole].reshape(-1, _PRODUCT_ROWS, rows.shape[1]) @ matrix
-    return np.concatenate([products.reshape(whole, matrix.shape[1]), rows[whole:] @ matrix])
+    step = _PRODUCT_SIZE // matrix.size
+    return np.concatenate([rows[start : start + step] @ matrix for start in range(0, len(rows), step)])
 
 
 def band_weights(edges_hz: Floats) -> Floats:

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tonemood.arrays import Floats
 from tonemood.audio import SAMPLE_RATE
-from tonemood.features.analysis import blocks, hop_power, padded_transform, vertex
+from tonemood.features.analysis import blocks, hop_power, vertex
 from tonemood.features.mel import HOP
 
 LOWEST_HZ, HIGHEST_HZ = 60, 650
@@ -21,6 +21,7 @@ _SILENT_DB = -32  # Further below the speech level, voicing needs ever better ev
 _OCTAVE_COST = 0.03  # Each multiple of a period correlates as well as the period: prefer the shortest.
 _JUMP_COST = 0.5  # For each octave between two frames.
 _SWITCH_COST = 0.2  # Between voiced and unvoiced.
+_HORIZON = 8  # Frames.
 
 _LOW_PASS = (np.sinc(np.arange(-5, 6) / 4) * np.hamming(11) / 4).astype(np.float32)
 _RUMBLE_SAMPLES = _RATE // LOWEST_HZ
@@ -48,24 +49,25 @@ class Pitch:
 def autocorrelation(samples: Floats, hop: int, longest: int) -> Iterator[Floats]:
     """Yield blocks of (frames, longest + 1): the cosine between each frame of three hops and the one that lag earlier.
 
-    `samples` is a whole number of hops at a level near 1. hop + longest should be a size that an FFT is fast at.
+    `samples` is at a level near 1. Both its length and `longest` are whole numbers of hops.
+
+    Each hop is transformed once, at its place in a ring as long as itself and its history. The spectrum of that
+    whole ring is then a sum of the hops' spectra, and a frame's correlation the sum of those of its three hops.
     """
-    size = hop + longest
-    padded = np.pad(samples, (size, hop))
-    contexts = sliding_window_view(padded, size)[::hop]
-    scales = sliding_window_view(_inverse_norms(padded, 3 * hop), longest + 1)[::hop]
+    size, places = hop + longest, longest // hop + 1
+    hops = np.pad(samples, (size, hop)).reshape(-1, hop)
+    scales = sliding_window_view(_inverse_norms(hops)[::-1].copy(), longest + 1)[::-hop]
     for block in blocks(len(scales), size):
-        # Frames overlap, so correlate each hop once and add them up in threes.
-        context = contexts[block.start : block.stop + 2]
-        spectrum = padded_transform(context[:, longest:], size)
-        np.conjugate(spectrum, out=spectrum)
-        spectrum *= np.fft.rfft(context, norm="ortho")
-        hops = np.fft.irfft(spectrum, size, norm="ortho")[:, : longest + 1]
-        products = hops[:-2] + hops[1:-1]
-        products += hops[2:]
-        products *= scales[block]
-        products *= scales[block, -1:] * np.float32(np.sqrt(size))
-        yield products[:, ::-1]
+        needed = hops[block.start : block.stop + places + 1]
+        rings = np.zeros((len(needed), places, hop), np.float32)
+        rings[np.arange(len(needed)), np.arange(len(needed)) % places] = needed
+        spectra = np.fft.rfft(rings.reshape(-1, size), norm="ortho")
+        cross = _moving_sum(spectra, places)
+        np.conjugate(cross, out=cross)
+        cross *= spectra[places - 1 :]
+        products = _moving_sum(np.fft.irfft(cross, size, norm="ortho"), 3)[:, : longest + 1] * scales[block]
+        products *= scales[block, :1] * np.float32(np.sqrt(size))
+        yield products
 
 
 def track_pitch(samples: Floats) -> Pitch:
@@ -81,12 +83,22 @@ def track_pitch(samples: Floats) -> Pitch:
     return Pitch((hertz[chosen] * voiced).astype(np.float32), strength[chosen].clip(0, 1).astype(np.float32))
 
 
-def _inverse_norms(samples: Floats, length: int) -> Floats:
-    """Return 1 / norm of the `length` samples from each position."""
-    energy = np.zeros(len(samples) + 1)
-    np.cumsum(np.square(samples, out=energy[1:]), out=energy[1:])
-    # The added energy, 70 dB down, keeps the rounding errors of loud neighbours out of silent frames.
-    return 1 / np.sqrt((energy[length:] - energy[:-length]).astype(np.float32) + np.float32(1e-7 * length))
+def _moving_sum(rows: np.ndarray, count: int) -> np.ndarray:
+    length = len(rows) - count + 1
+    total = rows[:length] + rows[1 : length + 1]
+    for start in range(2, count):
+        total += rows[start : start + length]
+    return total
+
+
+def _inverse_norms(hops: Floats) -> Floats:
+    """Return 1 / norm of the three hops' worth of samples from each position in (hops, hop)."""
+    before = np.zeros((len(hops) + 1, hops.shape[1] + 1), np.float32)
+    np.cumsum(hops * hops, axis=1, out=before[:-1, 1:])
+    whole, before = before[:, -1:], before[:, :-1]
+    # Sums within a hop need no double precision. The floor, 70 dB down, hides the rounding errors of loud neighbours.
+    energy = (whole[:-3] - before[:-3]) + (whole[1:-2] + whole[2:-1] + np.float32(3e-7 * hops.shape[1])) + before[3:]
+    return 1 / np.sqrt(energy.ravel()[: 1 - hops.shape[1]])
 
 
 def _voice_band(samples: Floats) -> Floats:
@@ -111,16 +123,18 @@ def _candidates(correlation: Floats) -> tuple[Floats, Floats]:
 
 
 def _best_path(merit: Floats, octaves: Floats) -> np.ndarray:
-    """Viterbi's algorithm. Return (frames,) columns of `merit`, whose last one stands for an unvoiced frame."""
-    steps = np.full((len(merit) - 1, _CANDIDATES + 1, _CANDIDATES + 1), -_SWITCH_COST)
-    steps[:, :-1, :-1] = -_JUMP_COST * np.abs(octaves[:-1, :, None] - octaves[1:, None, :])
-    steps[:, -1, -1] = 0
-    steps += merit[1:, None, :]
-    total = merit[0]
-    for step in steps:
-        step += total[:, None]
-        total = np.maximum.reduce(step)
-    path = [int(total.argmax())]
-    for origins in steps.argmax(axis=1)[::-1].tolist():
-        path.append(origins[path[-1]])
-    return np.array(path[::-1])
+    """Return (frames,) columns of `merit`, whose last one stands for an unvoiced frame.
+
+    Each frame takes its state on the best path through the frames within `_HORIZON` of it. Unlike Viterbi's
+    algorithm, which goes frame by frame, this works on all of them at once.
+    """
+    merit, octaves = (np.ascontiguousarray(values.T, np.float32) for values in (merit, octaves))
+    costs = np.full((len(merit), len(merit), merit.shape[1] - 1), _SWITCH_COST, np.float32)
+    costs[:-1, :-1] = _JUMP_COST * np.abs(octaves[:, None, :-1] - octaves[:, 1:])
+    costs[-1, -1] = 0
+    onward, back = merit[:, None, :-1] - costs, merit[:, None, 1:] - costs.swapaxes(0, 1).copy()
+    past, future = np.zeros_like(merit), np.zeros_like(merit)
+    for _ in range(_HORIZON):
+        past[:, 1:] = np.maximum.reduce(onward + past[:, None, :-1])
+        future[:, :-1] = np.maximum.reduce(back + future[:, None, 1:])
+    return (past + merit + future).argmax(axis=0)

@@ -70,7 +70,6 @@ def harmonic_timbre(power: Floats, pitch: Pitch) -> Table:
 
 def _highest_peak(correlation: Floats) -> tuple[np.ndarray, Floats]:
     """Return the lag and height of each row's maximum from its first zero crossing on. Without one, both are 0."""
-    correlation = correlation.copy()
     crossing = (correlation <= 0).argmax(axis=1).astype(np.int16)
     crossing[crossing == 0] = _LONGEST_LAG + 1
     correlation *= np.arange(_LONGEST_LAG + 1, dtype=np.int16) >= crossing[:, None]
