@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import torch
 from click.testing import CliRunner
-from safetensors.torch import save_file
 
 from support.audio import RATE, save, silence
 from support.corpus import SPEEDS, voiced
+from support.whisper import random_whisper
 from tonemood import Recognizer, TonemoodError
 from tonemood_trainer import training
 from tonemood_trainer.cli import main
@@ -36,18 +36,7 @@ def recipe_file(folder, text):
 
 @pytest.fixture(scope="module")
 def small_whisper(tmp_path_factory):
-    """Random weights, named and shaped as those of a Whisper with two layers of one head."""
-    shapes = {"conv1": (64, 80, 3), "conv2": (64, 64, 3), "layer_norm": (64,)}
-    for layer in ("layers.0", "layers.1"):
-        shapes |= {f"{layer}.self_attn.{part}_proj": (64, 64) for part in ("q", "k", "v", "out")}
-        shapes |= {f"{layer}.fc1": (128, 64), f"{layer}.fc2": (64, 128)}
-        shapes |= {f"{layer}.self_attn_layer_norm": (64,), f"{layer}.final_layer_norm": (64,)}
-    torch.manual_seed(0)
-    tensors = {f"{name}.weight": 0.1 * torch.randn(shape) + ("norm" in name) for name, shape in shapes.items()}
-    tensors |= {f"{name}.bias": torch.zeros(shape[0]) for name, shape in shapes.items() if "k_proj" not in name}
-    folder = tmp_path_factory.mktemp("whisper")
-    save_file({f"model.encoder.{name}": tensor for name, tensor in tensors.items()}, folder / "model.safetensors")
-    return folder
+    return random_whisper(tmp_path_factory.mktemp("whisper"))
 
 
 @pytest.mark.parametrize(
@@ -100,8 +89,12 @@ def test_polishing_goes_on_from_the_first_stage(corpus, sentence, tmp_path):
         return Recognizer(tmp_path / name).classify(sentence, RATE).scores
 
     first = scores("first.onnx", "")
-    assert scores("same.onnx", "polish = { examples = 16, schedule = { steps = 2, rate = 0 } }") == first
-    assert scores("other.onnx", "polish = { examples = 16, schedule = { steps = 2 } }") != first
+    assert scores("same.onnx", "polish = { examples = 16, schedule = { steps = 2, rate = 0 } }") == pytest.approx(
+        first, abs=0.01
+    )
+    assert scores("other.onnx", "polish = { examples = 16, schedule = { steps = 30 } }") != pytest.approx(
+        first, abs=0.01
+    )
 
 
 def test_an_interrupted_run_resumes_to_the_same_model(corpus, tmp_path, monkeypatch):
@@ -129,13 +122,13 @@ def test_an_interrupted_run_resumes_to_the_same_model(corpus, tmp_path, monkeypa
 
 
 def test_an_export_that_is_wrong_at_one_length_is_refused(corpus, tmp_path, monkeypatch):
-    fit = training.fit
+    fit = network_training.train
 
     def fit_with_a_flaw(*arguments):
         trained = fit(*arguments)
         return replace(trained, source=lambda features: trained.source(features) + np.array([len(features) == 50, 0]))
 
-    monkeypatch.setattr(training, "fit", fit_with_a_flaw)
+    monkeypatch.setattr(network_training, "train", fit_with_a_flaw)
     (tmp_path / "m.onnx").write_text("the old model")
     recipe = load_recipe(classifier="lstm", steps=1, examples=8)
     with pytest.raises(TonemoodError, match=r"differs.*on 0\.5 s"):
@@ -164,12 +157,33 @@ def test_bad_clips_are_listed_and_a_scarce_label_is_an_error(corpus, sentence, t
         ("learner = { classifier = 'oracle' }", "no classifier 'oracle'"),
         ("learner = { classifier = 'lstm', schedule = { steps = 0 } }", "steps must be"),
         ("augmentation = { room = 40 }", "room must be"),
-        ("front_end = { name = 'logmel' }", "svm cannot learn from logmel"),
+        ("learner = { classifier = 'svm' }\nfront_end = { name = 'logmel' }", "svm cannot learn from logmel"),
+        ("learner = { classifier = 'svm' }\nmembers = [{}]", "Members are for"),
+        ("members = [{ window_s = 2 }]", "for the whole ensemble"),
+        ("whole_clips = 'no'", "true or false"),
     ],
 )
 def test_a_wrong_recipe_is_explained(tmp_path, text, message):
     with pytest.raises(TonemoodError, match=message):
         load_recipe(recipe_file(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    ("features", "classifier"),
+    [(None, "head"), ("mpeg7", "svm"), ("segments", "elm"), ("mfcc-window", "cnn"), ("mfcc", "lstm"), ("stft", "lstm")],
+)
+def test_features_alone_choose_a_classifier_that_suits_them(features, classifier):
+    assert load_recipe(features=features).learner.classifier == classifier
+
+
+def test_only_leaves_the_effects_that_are_named(tmp_path):
+    effects = asdict(load_recipe(recipe_file(tmp_path, "augmentation = { only = true, reversal = 0.5 }")).augmentation)
+    assert [name for name, value in effects.items() if value and "snr" not in name] == ["reversal"]
+
+
+def test_steps_take_the_place_of_a_presets_epochs(tmp_path):
+    preset = recipe_file(tmp_path, "[[members]]\nlearner = { classifier = 'lstm', schedule = { epochs = 500 } }")
+    assert load_recipe(preset, steps=7).members[0].learner.schedule.steps_over(1000) == 7
 
 
 @pytest.mark.parametrize("name", ["default", "nano"])

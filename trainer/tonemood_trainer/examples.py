@@ -13,7 +13,7 @@ from tonemood.audio import SAMPLE_RATE
 from tonemood.features import SHORTEST_FRAMES
 from tonemood.features.mel import HOP
 from tonemood.features.sound import FRAMES_PER_S, Sound
-from tonemood_trainer.augment.chain import Augmentation, augment, random_factor
+from tonemood_trainer.augment.chain import Augmentation, augment, random_factor, random_flips
 from tonemood_trainer.augment.effects import change_speed
 from tonemood_trainer.augment.surroundings import Surroundings
 from tonemood_trainer.bank import Bank, Example
@@ -136,7 +136,7 @@ class _Augmented:
         heard = augment(
             change_speed(samples[first : start + length + _MARGIN], speed), settings, self.surroundings, rng
         )
-        heard = heard[int((start - first) / speed) :][: int(length / speed)]
+        heard = random_flips(heard[int((start - first) / speed) :][: int(length / speed)], settings, rng)
         if rng.random() < 0.1:
             heard = np.pad(heard, rng.integers(_EDGE, size=2))
         heard = np.pad(heard, (0, max(SHORTEST_FRAMES * HOP - len(heard), 0)))

@@ -17,6 +17,7 @@ from tonemood.features.sound import Sound
 from tonemood.metadata import Metadata
 from tonemood_trainer import estimators, graphs
 from tonemood_trainer.augment.surroundings import Surroundings
+from tonemood_trainer.bank import Bank
 from tonemood_trainer.classifiers.ensemble import Ensemble
 from tonemood_trainer.examples import make_bank
 from tonemood_trainer.export import INPUT, export, quantised
@@ -27,6 +28,7 @@ from tonemood_trainer.speech import Speech
 from tonemood_trainer.windows import Windows
 
 _PROBES = 12
+_HEAD_PROBES = 4  # A base is dear to run, and the parity check runs the same graph of it on both sides.
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,9 @@ class Fitted:
         inputs = {self._input(member): member.front_end for member in self.members}
         classifier, window_s = self.recipe.learner.classifier, self.recipe.window_s
         metadata = Metadata(name or path.stem, classifier, self.labels, inputs, window_s, trained_on=self.trained_on)
-        export(self, metadata, [item.utterances()[0] for item in speech[:: -(-len(speech) // _PROBES)]], path)
+        on_a_base = any(isinstance(member.extractor, Embedding) for member in self.members)
+        count = _HEAD_PROBES if on_a_base and not self.quantise else _PROBES
+        export(self, metadata, [item.utterances()[0] for item in speech[:: -(-len(speech) // count)]], path)
 
     @property
     def quantise(self) -> bool:
@@ -94,6 +98,20 @@ class Fitted:
         return f"{INPUT}_{number}" if number else INPUT
 
 
+@dataclass(frozen=True)
+class _Material:
+    """What one member's examples are made of."""
+
+    speech: Sequence[Speech]
+    labels: Sequence[str]
+    extractor: Extractor
+    surroundings: Surroundings
+    work: Path
+
+    def bank(self, recipe: Recipe) -> Bank:
+        return make_bank(self.speech, self.labels, recipe, self.surroundings, self.work, self.extractor)
+
+
 def fit(
     speech: Sequence[Speech],
     labels: Sequence[str],
@@ -101,10 +119,12 @@ def fit(
     *,
     work: Path,
     surroundings: Surroundings | None = None,
+    watch: Callable[[int, Fitted], None] | None = None,
 ) -> Fitted:
     """Learn from all of `speech` and from nothing else: bases, scaling and augmentation included.
 
-    `work` gets the banks of examples and the checkpoints, from which a later call resumes.
+    `work` gets the banks of examples and the checkpoints, from which a later call resumes. While a lone network
+    learns, `watch` is now and then given the steps done and the model so far, which cannot be exported.
     """
     counts = Counter(item.clip.label for item in speech)
     if missing := [label for label in labels if not counts[label]]:
@@ -114,54 +134,44 @@ def fit(
     recipe = replace(recipe, window_s=min([recipe.window_s, *(base.window_s for base in bases if base)]))
     ensemble = recipe.learner.build(len(parts), len(labels)) if recipe.members else None
     speech = _as_heard(speech, recipe)
-    members = tuple(
-        _fit_member(
-            speech,
-            labels,
-            replace(part, window_s=recipe.window_s),
-            base or fitted_front_end(part.front_end, speech),
-            surroundings or Surroundings(),
-            work,
-        )
-        for part, base in zip(parts, bases, strict=True)
-    )
-    return Fitted(recipe, tuple(labels), provenance(speech, recipe, bases), members, ensemble)
+    empty = Fitted(recipe, tuple(labels), provenance(speech, recipe, bases), (), ensemble)
+    glance = (lambda step, member: watch(step, replace(empty, members=(member,)))) if watch and not ensemble else None
+    members = []
+    for part, base in zip(parts, bases, strict=True):
+        extractor = base or fitted_front_end(part.front_end, speech)
+        data = _Material(speech, labels, extractor, surroundings or Surroundings(), work)
+        part = replace(part, window_s=recipe.window_s)
+        members.append(_fit_network(data, part, glance) if part.learner.schedule else _fit_estimator(data, part))
+    return replace(empty, members=tuple(members))
 
 
 def _as_heard(speech: Sequence[Speech], recipe: Recipe) -> Sequence[Speech]:
     return [item.whole() for item in speech] if recipe.whole_clips else speech
 
 
-def _fit_member(
-    speech: Sequence[Speech],
-    labels: Sequence[str],
-    recipe: Recipe,
-    extractor: Extractor,
-    surroundings: Surroundings,
-    work: Path,
-) -> _Member:
-    if recipe.learner.schedule:
-        from tonemood_trainer.networks import training
+def _fit_network(data: _Material, recipe: Recipe, watch: Callable[[int, _Member], None] | None) -> _Member:
+    from tonemood_trainer.networks import training
 
-        banks = [make_bank(speech, labels, stage, surroundings, work, extractor) for stage in recipe.stages]
-        network = training.train(banks, len(labels), recipe)
-        return _Member(
-            extractor,
-            lambda windows: np.array([network.source(features) for features in windows]),
-            lambda: network.graph,
-            network.quantise,
-        )
+    def member(source: Callable[[Floats], Floats]) -> _Member:
+        return _Member(data.extractor, lambda windows: np.array([*map(source, windows)]), lambda: network.graph)
+
+    banks = [data.bank(stage) for stage in recipe.stages]
+    network = training.train(
+        banks, len(data.labels), recipe, watch and (lambda step, source: watch(step, member(source)))
+    )
+    return replace(member(network.source), quantise=network.quantise)
+
+
+def _fit_estimator(data: _Material, recipe: Recipe) -> _Member:
     if recipe.augmentation:
-        bank = make_bank(speech, labels, recipe, surroundings, work, extractor)
-        examples = [
-            bank[index].astype(np.float32) if extractor.series else bank[index][0] for index in range(len(bank))
-        ]
+        bank = data.bank(recipe)
+        examples = [bank[row].astype(np.float32) if data.extractor.series else bank[row][0] for row in range(len(bank))]
         targets = bank.targets
+        if len(set(targets)) < len(data.labels):
+            raise TonemoodError(f"{len(bank)} examples are too few to draw each of the labels. Raise --examples.")
     else:
-        windows = Windows(speech, recipe.window_s)
-        examples = windows.features(extractor)
-        targets = np.array([labels.index(item.clip.label) for item in speech])[windows.owners]
-    if len(set(targets)) < len(labels):
-        raise TonemoodError(f"{len(targets)} examples are too few to draw each of the labels. Raise --examples.")
-    estimator = estimators.train(examples, targets, len(labels), recipe.learner, recipe.seed)
-    return _Member(extractor, estimator.logits, estimator.graph)
+        windows = Windows(data.speech, recipe.window_s)
+        examples = windows.features(data.extractor)
+        targets = np.array([data.labels.index(item.clip.label) for item in data.speech])[windows.owners]
+    estimator = estimators.train(examples, targets, len(data.labels), recipe.learner, recipe.seed)
+    return _Member(data.extractor, estimator.logits, estimator.graph)

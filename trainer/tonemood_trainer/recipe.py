@@ -108,7 +108,7 @@ def _recipe(table: Mapping[str, Any]) -> Recipe:
     usual = "ensemble" if "members" in rest else _classifier_for(front_end)
     learner = Learner.from_table({"classifier": usual, **rest.pop("learner", {})})
     members = rest.pop("members", _MEMBERS if learner.classifier == "ensemble" else ())
-    shared = {name: rest[name] for name in ("seed", "augmentation", "examples") if name in rest}
+    shared: dict[str, Any] = {name: rest[name] for name in ("seed", "augmentation", "examples") if name in rest}
     polish = rest.pop("polish", None)
     recipe = Recipe(
         learner,
@@ -116,10 +116,16 @@ def _recipe(table: Mapping[str, Any]) -> Recipe:
         teachers=tuple(map(Learner.from_table, rest.pop("teachers", ()))),
         labels=check_labels(rest.pop("labels")) if "labels" in rest else (),
         augmentation=_augmentation(rest.pop("augmentation", learner.schedule is not None)),
-        members=tuple(_recipe({**shared, **member}) for member in members),
+        members=tuple(_member(member, shared) for member in members),
         **rest,
     )
     return recipe if polish is None else replace(recipe, polish=_polish(recipe, **polish))
+
+
+def _member(table: Mapping[str, Any], shared: Mapping[str, Any]) -> Recipe:
+    if common := table.keys() & {"labels", "window_s", "whole_clips"}:
+        raise TypeError(f"{min(common)} is for the whole ensemble, not for a member")
+    return _recipe({**shared, **table})
 
 
 def _classifier_for(front_end: FrontEnd | None) -> str:
@@ -159,6 +165,7 @@ def _with_steps(recipe: Recipe, steps: int) -> Recipe:
 
 
 def _rescheduled(learner: Learner, **changes: Any) -> Learner:
+    changes = {"epochs": None, **changes} if "steps" in changes else changes
     return replace(learner, schedule=learner.schedule and replace(learner.schedule, **changes))
 
 

@@ -38,7 +38,9 @@ CLASSIFIERS = {
     "tree": Classifier("mfcc-stats", series=False),
     "forest": Classifier("mfcc-stats", series=False),
     "elm": Classifier("segments", series=True),
-    "cnn": Classifier("mfcc-window", series=True, schedule=Schedule(steps=3000, batch=32, rate=1e-3)),
+    "cnn": Classifier(
+        "mfcc-window", series=True, schedule=Schedule(steps=3000, batch=32, rate=1e-3), only_its_features=True
+    ),
     "lstm": Classifier("mfcc", series=True, schedule=Schedule(rate=3e-3)),
     "mobilenet": Classifier("logmel", series=True, schedule=Schedule(steps=3000, band_mask=12)),
     "whisper": Classifier("logmel", series=True, schedule=Schedule(band_mask=12), only_its_features=True),
@@ -70,6 +72,6 @@ class Learner:
         for name, value in self.options.items():
             if name not in known:
                 raise TonemoodError(f"{self.classifier} has no option {name!r}. It takes: {', '.join(known)}.")
-            if isinstance(known[name].default, bool) and not isinstance(value, bool):
+            if known[name].annotation is bool and not isinstance(value, bool):
                 raise TonemoodError(f"{name} must be true or false, in lower case, not {value!r:.40}.")
         return build(width, classes, **self.options)

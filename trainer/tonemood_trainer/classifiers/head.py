@@ -44,6 +44,6 @@ class Head(Estimator):
         )
 
 
-def build(width: int, classes: int, *, base: str = "default", layers: int | None = None, cost: float = 0.02) -> Head:
+def build(width: int, classes: int, *, base: str = "default", layers: int | None = None, cost: float = 0.005) -> Head:
     """`base` and `layers` choose the `Embedding`, of `width` values. A lower `cost` keeps the weights smaller."""
     return Head(check_range("cost", cost, 1e-6, 1e6))

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import onnx
@@ -30,7 +31,7 @@ class Hmm(Estimator):
     def fit(self, examples: Sequence[Floats], targets: NDArray[np.int64], seed: int) -> None:
         self._centre, self._scale = scaling(np.concatenate(examples))
         for label, model in enumerate(self._models):
-            own = [examples[index] for index in np.flatnonzero(targets == label)]
+            own = list(compress(examples, targets == label))
             model.set_params(random_state=seed).fit(self._scaled(np.concatenate(own)), [len(part) for part in own])
 
     def _scaled(self, frames: Floats) -> Floats:

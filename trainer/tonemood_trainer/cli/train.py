@@ -1,32 +1,25 @@
 """`tonemood-trainer train` and `train-speech-check`"""
 
-import shutil
 import tomllib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from tonemood import Recognizer, TonemoodError
+from tonemood import Recognizer
 from tonemood.cli.console import note
 from tonemood.features import FEATURE_SETS
 from tonemood_trainer.classifiers import CLASSIFIERS
+from tonemood_trainer.cli.workspace import corpora_argument, work_option, workspace
 from tonemood_trainer.corpora import read_corpora
 
-_corpora = click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True)
 _out = click.option(
     "--out",
     "-o",
     required=True,
     type=click.Path(dir_okay=False, path_type=Path),
     help="The .onnx file to write.",
-)
-_work = click.option(
-    "--work",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Keep examples and checkpoints here. By default they lie in the cache until the run succeeds.",
 )
 _folder = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -41,29 +34,8 @@ def _option(given: str) -> tuple[str, Any]:
         return name, value
 
 
-@contextmanager
-def _workspace(work: Path | None, out: Path) -> Iterator[Path]:
-    from tonemood_trainer.cache import cache_folder, digest
-
-    if out.suffix.lower() != ".onnx":
-        raise TonemoodError(f"A model is an .onnx file, and {out} is none. Change --out.")
-    folder = work or cache_folder() / "runs" / digest(str(out.resolve()))
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise TonemoodError(f"Cannot make {error.filename}: {error.strerror}. Choose another folder.") from error
-    try:
-        yield folder
-    except KeyboardInterrupt:
-        note("Interrupted. Run the same command again to resume.")
-        raise
-    if work is None:
-        shutil.rmtree(folder, ignore_errors=True)
-
-
 @click.command()
-@_corpora
+@corpora_argument
 @_out
 @click.option(
     "--classifier",
@@ -83,7 +55,7 @@ def _workspace(work: Path | None, out: Path) -> Iterator[Path]:
     callback=lambda _context, _parameter, given: dict(map(_option, given)),
     help="An option of the classifier, such as k=5 or base=nano. May be repeated.",
 )
-@click.option("--preset", help="A recipe: default, nano, or the path of a .toml file.")
+@click.option("--preset", help="A recipe: the name of a bundled one, such as default or nano, or a .toml file.")
 @click.option(
     "--data",
     type=_folder,
@@ -93,7 +65,7 @@ def _workspace(work: Path | None, out: Path) -> Iterator[Path]:
 @click.option("--examples", type=click.IntRange(2), help="Augmented examples to draw.")
 @click.option("--seed", type=click.IntRange(0, 2**31))
 @click.option("--refit", is_flag=True, help="After scoring, train again with the held-out clips too.")
-@_work
+@work_option
 def train(
     corpora: Sequence[str],
     out: Path,
@@ -114,7 +86,7 @@ def train(
     from tonemood_trainer.recipe import load_recipe
 
     recipe, clips = load_recipe(preset, **overrides), read_corpora(corpora)
-    with _workspace(work, out) as folder:
+    with workspace(work, out, ".onnx") as folder:
         held_out = training.train(clips, recipe, out=out, work=folder, data=data)
         print(evaluate_clips(Recognizer(out), held_out, "On the held-out clips").to_text())
         if refit:
@@ -124,13 +96,13 @@ def train(
 
 
 @click.command()
-@_corpora
+@corpora_argument
 @_out
 @click.option("--data", type=_folder, required=True, help="A folder with noise/ and rooms/.")
 @click.option("--examples", type=click.IntRange(2), default=40_000, show_default=True)
 @click.option("--steps", type=click.IntRange(1), default=8_000, show_default=True)
 @click.option("--seed", type=click.IntRange(0, 2**31), default=0)
-@_work
+@work_option
 def train_speech_check(
     corpora: Sequence[str], out: Path, data: Path, examples: int, steps: int, seed: int, work: Path | None
 ) -> None:
@@ -141,6 +113,6 @@ def train_speech_check(
     from tonemood_trainer.splits import split_by_speaker
 
     clips, _ = split_by_speaker(read_corpora(corpora), seed)
-    with _workspace(work, out) as folder:
+    with workspace(work, out, ".onnx") as folder:
         surroundings = Surroundings.read(data, TRAIN)
         training.train_speech_check(clips, surroundings, scenes=examples, steps=steps, seed=seed, work=folder, out=out)

@@ -10,8 +10,8 @@ OWN = "own"
 
 
 def plain_name(name: str) -> str:
-    """Names that differ only in letter case, in spacing or in how accents are stored are one label or speaker."""
-    return " ".join(unicodedata.normalize("NFC", name).lower().split())
+    """Names that differ only in letter case, in spacing or in how their letters are coded are one label or speaker."""
+    return " ".join(unicodedata.normalize("NFKC", name).lower().split())
 
 
 def read(paths: list[Path], root: Path) -> list[Clip]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from tonemood.errors import TonemoodError
@@ -20,7 +20,6 @@ _SPELLINGS = {
     "end": rf"(end|stop){_IN_SECONDS}",
 }
 _BLANKS = frozenset({"", "-", "?", "na", "n/a", "#n/a", "nan", "null"})
-_GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")  # Thousands to some, and thousandths to others.
 
 
 def read(path: Path) -> list[Clip]:
@@ -33,8 +32,7 @@ def read(path: Path) -> list[Clip]:
     if not labelled:
         raise TonemoodError(f"{path} lists no recording with a label. Add a row for each.")
     _check_columns(path, labelled[0][1])
-    times = (row.get(name, "") for _, row in labelled for name in ("start", "end"))
-    point = "," if any("," in time and not _GROUPED.fullmatch(time) for time in times) else "."
+    point = _decimal_mark(row.get(name, "") for _, row in labelled for name in ("start", "end"))
     clips = []
     for line, row in labelled:
         try:
@@ -56,7 +54,7 @@ def _check_columns(path: Path, row: Mapping[str, str]) -> None:
             )
 
 
-def _clip(row: Mapping[str, str], folder: Path, point: str) -> Clip:
+def _clip(row: Mapping[str, str], folder: Path, point: str | None) -> Clip:
     # Windows writes backslashes, and its "Copy as path" adds quotes.
     file, label = row["path"].strip('"').replace("\\", "/"), plain_name(row["label"])
     if not file or re.search(r"[\0\n\r]", file):
@@ -64,6 +62,8 @@ def _clip(row: Mapping[str, str], folder: Path, point: str) -> Clip:
     if not label.isprintable() or not 0 < len(label) <= 100:
         raise ValueError(f"the label {label!r:.60} is not 1 to 100 printable characters. Correct it.")
     start, end = (_seconds(row.get(name, ""), point) for name in ("start", "end"))
+    if end is not None and start is None and "start" in row:
+        raise ValueError("there is an end and no start. Give both, or neither for the whole recording.")
     if end is not None and end <= (start or 0):
         raise ValueError(f"the end, {row['end']}, is not after the start. Correct it, or leave it empty.")
     speaker = plain_name(row.get("speaker", "")) or None
@@ -71,11 +71,24 @@ def _clip(row: Mapping[str, str], folder: Path, point: str) -> Clip:
     return Clip(path, label, OWN, speaker, start=start or 0.0, end=end)
 
 
-def _seconds(cell: str, point: str) -> float | None:
+def _decimal_mark(times: Iterable[str]) -> str | None:
+    """1,250 is thousands to some and thousandths to others, so the table's other times must tell."""
+    marks = set()
+    for time in times:
+        if (last := re.search(r"[.,](?=[^.,]*$)", time)) and not re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3} ?s?", time):
+            marks.add(last[0])
+    return min(marks, default=None)
+
+
+def _seconds(cell: str, point: str | None) -> float | None:
     if not cell:
         return None
-    match = re.fullmatch(rf"(?:(?:(\d{{1,3}}):)?(\d{{1,4}}):)?(\d{{1,6}}(?:[{point}]\d*)?|[{point}]\d+) ?s?", cell)
+    mark, grouping = point or ".", {",": ".", ".": ",", None: ""}[point]
+    whole = rf"\d{{1,6}}|[1-9]\d{{0,2}}[\s'{grouping}]\d{{3}}"
+    number = rf"(?=[{mark}]?\d)({whole})?(?:[{mark}](\d*))?(e[-+]?\d\d?)?"
+    match = re.fullmatch(rf"(?:(?:(\d{{1,3}}):)?(\d{{1,4}}):)?{number} ?s?", cell, re.IGNORECASE)
     if not match:
-        raise ValueError(f"{cell!r:.40} is no time. Write seconds as in 1234{point}5, or as in 20:34{point}5.")
-    hours, minutes, seconds = match.groups("0")
-    return 3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", "."))
+        raise ValueError(f"{cell!r:.40} is no time, or an ambiguous one. Write 1234{mark}5 seconds, or 20:34{mark}5.")
+    hours, minutes, seconds, fraction, exponent = match.groups("")
+    digits = "".join(filter(str.isdecimal, seconds))
+    return 3600 * int(hours or 0) + 60 * int(minutes or 0) + float(f"0{digits}.{fraction}{exponent}")
