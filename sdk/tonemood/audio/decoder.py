@@ -13,6 +13,7 @@ _BLOCK_VALUES = 1 << 18
 _GAP_S = (0.1, 3600)  # A shorter jump in the timestamps is jitter, and a longer one is no pause.
 # These have no timestamps of their own, and what fails to decode in them is mostly a tag, as between joined MP3s.
 _BARE = ("mp3", "aac", "wav")
+_MP3_DELAY = 1105  # Frames that LAME and the decoder put in front. FFmpeg drops them only where a header says so.
 
 
 class Decoder:
@@ -42,10 +43,18 @@ class Decoder:
         return float(((packet.pts or 0) + (packet.duration or 0)) * packet.time_base) if packet else 0.0
 
     def __iter__(self) -> Iterator[Floats]:
+        mp3 = self._container.format.name == "mp3" and self._track.codec_context.name.startswith("mp3")
+        skip = _MP3_DELAY if mp3 and not self._track.start_time else 0
+        for block in self._blocks():
+            if len(block) > skip:
+                yield block[skip:]
+            skip = max(skip - len(block), 0)
+
+    def _blocks(self) -> Iterator[Floats]:
         origin_s = (self._container.start_time or 0) / av.time_base
         packer = _Packer(self._rate, self._layout)
         for frame in self._frames():
-            gap_s = 0 if self._bare or frame.pts is None else frame.time - origin_s - self.time_s
+            gap_s = 0 if self._bare or (stamp_s := frame.time) is None else stamp_s - origin_s - self.time_s
             frame.pts = None
             if _GAP_S[0] < gap_s < _GAP_S[1]:
                 yield from packer.finish()

@@ -13,7 +13,7 @@ from tonemood.arrays import Floats
 from tonemood.audio.converter import MAX_RATE, MIN_RATE
 from tonemood.audio.decoder import Decoder
 from tonemood.audio.pipe import TAIL_BYTES, Pipe
-from tonemood.audio.truncation import id3_bytes, shortfall, stated_length_s
+from tonemood.audio.truncation import id3_bytes, shortfall, stated_length_s, wav_outgrows_header
 from tonemood.errors import DamagedFileError, TonemoodError
 
 MAX_FILE_CHANNELS = 64  # FFmpeg converts no more.
@@ -67,7 +67,9 @@ class Recording:
         mp4 = False
         try:
             seekable = hasattr(self._file, "seekable") and self._file.seekable()
+            size = None
             if seekable:
+                size = self._file.seek(0, os.SEEK_END)
                 self._file.seek(0)  # FFmpeg counts its seeks from here.
             head = bytes(self._file.read(_HEAD_BYTES))
             head += self._file.read(min(id3_bytes(head), _MAX_TAG_BYTES))
@@ -79,7 +81,9 @@ class Recording:
             else:
                 self._pipe = Pipe(head, self._file)
             file = cast(BinaryIO, self._pipe or _nameless(self._file))
-            options = _OPTIONS | _WAV_OPTIONS if head[8:12] == b"WAVE" else _OPTIONS
+            options = _OPTIONS
+            if head[8:12] == b"WAVE":
+                options = options | _WAV_OPTIONS | {"ignore_length": str(int(wav_outgrows_header(head, size)))}
             return av.open(file, "r", container_options=options, metadata_errors="ignore"), head
         except (av.FFmpegError, ValueError, TypeError) as error:
             if mp4:

@@ -15,6 +15,7 @@ _TRACK_STATES_LENGTH = ("aiff", "au", "flac", "wav", "wv", "mov,mp4,m4a,3gp,3g2,
 _EXACT_SLACK_S, _SLACK_S = 0.01, 0.3  # A lossy codec's stated length may include its delay and padding.
 # A program that streams a WAV or an AIFF cannot know its length, and claims about the most that the header can hold.
 _PLACEHOLDER_BYTES = (0x7F000000, 1 << 31, 1 << 32)
+_TAG_BYTES = 1 << 14  # So much may follow a WAV without being sound.
 _MP3_FRAME_COUNT = re.compile(rb"(?:(?:Xing|Info)\0\0\0[\1\3\5\7\x09\x0b\x0d\x0f]|VBRI.{10})(.{4})", re.DOTALL)
 
 
@@ -33,7 +34,7 @@ def stated_length_s(container: InputContainer, head: bytes) -> float | None:
         length_s = float(track.duration * track.time_base)
     else:
         return None
-    return None if any(abs(length_s * byte_rate - size) < 1 << 17 for size in _PLACEHOLDER_BYTES) else length_s or None
+    return None if _is_placeholder(length_s * byte_rate) else length_s or None
 
 
 def shortfall(container: InputContainer, decoder: Decoder, stated_s: float | None, tail: bytes) -> str | None:
@@ -52,11 +53,21 @@ def shortfall(container: InputContainer, decoder: Decoder, stated_s: float | Non
     return None
 
 
+def wav_outgrows_header(head: bytes, size: int | None) -> bool:
+    """Whether a WAV may go on past its stated end: its recorder crashed or streamed it, or it is over 4 GiB."""
+    stated = int.from_bytes(head[4:8], "little")
+    return head.startswith(b"RIFF") and (_is_placeholder(stated) or (size or 0) > stated + _TAG_BYTES)
+
+
 def id3_bytes(head: bytes) -> int:
     """Return the size of the tag, cover art included, that comes before an MP3's first frame."""
     if not head.startswith(b"ID3"):
         return 0
     return 10 + sum((byte & 127) << shift for byte, shift in zip(head[6:10], (21, 14, 7, 0), strict=False))
+
+
+def _is_placeholder(size: float) -> bool:
+    return any(abs(size - placeholder) < 1 << 17 for placeholder in _PLACEHOLDER_BYTES)
 
 
 def _wav_data_bytes(head: bytes) -> int:

@@ -9,7 +9,7 @@ import pytest
 from support.audio import SAMPLE, assert_finds_the_sentences, piped, save, silence
 from tonemood import AudioFile, TonemoodError
 from tonemood.audio import recording
-from tonemood.audio.files import find_recordings
+from tonemood.audio.files import find_recordings, read_mono
 
 
 def verdicts(utterances):
@@ -61,6 +61,12 @@ def test_a_dc_offset_changes_no_label(recognizer, speech, tmp_path):
     found = list(recognizer.analyze(save(tmp_path / "a.wav", speech + 0.05, codec="pcm_f32le")))
     assert_finds_the_sentences(found)
     assert [each.mood.label for each in found] == [each.mood.label for each in recognizer.analyze(SAMPLE)]
+
+
+@pytest.mark.parametrize("header", ["0", "1"])
+def test_an_mp3_starts_on_time_with_or_without_a_header(sentence, tmp_path, header):
+    decoded = read_mono(save(tmp_path / "a.mp3", sentence, codec="libmp3lame", options={"write_xing": header}))
+    assert np.corrcoef(decoded[: len(sentence)], sentence)[0, 1] > 0.95
 
 
 def test_joined_mp3s_are_read_to_the_end_whatever_their_formats(nano, speech, tmp_path):

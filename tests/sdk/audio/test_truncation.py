@@ -68,6 +68,10 @@ def test_a_wav_whose_header_has_no_length_is_whole(contents, size, opened):
     np.testing.assert_array_equal(read_mono(opened(content)), read_mono(io.BytesIO(contents["a.wav"])))
 
 
+def test_a_wav_that_has_outgrown_its_header_is_read_to_the_end(contents):
+    assert len(read_mono(io.BytesIO(contents["a.wav"] + bytes(2 * RATE)))) == 144_000 + RATE
+
+
 @pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.mp3", "a.ogg"])
 def test_a_tag_at_the_end_is_no_damage(contents, name):
     assert len(read_mono(io.BytesIO(contents[name] + b"TAG" + bytes(125)))) == pytest.approx(144_000, abs=1000)
