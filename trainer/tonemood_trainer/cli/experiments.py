@@ -1,7 +1,8 @@
 """`tonemood-trainer compare`, `sweep` and `reproduce`"""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, nullcontext
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -119,7 +120,7 @@ def reproduce(paper: str, data: Path, quick: bool, **options: Any) -> None:
     """
     from tonemood_trainer.papers import experiments_of
 
-    _report(PAPERS[paper].title + ": a quick trial" * quick, experiments_of(paper, data, quick=quick), **options)
+    _report(PAPERS[paper].title, experiments_of(paper, data, quick=quick), **options)
 
 
 def _on_corpora(
@@ -149,27 +150,28 @@ def _report(
     from tonemood_trainer.reports.comparisons import write_report
 
     comparisons = []
-    with workspace(work, out, ".html") as folder, _workers(jobs, dask):
+    with workspace(work, out, ".html") as folder, _cluster(dask) if dask else nullcontext():
         for experiment in experiments:
-            comparisons.append(Comparison(experiment, run(experiment, folder.absolute())))
+            outcomes = run(experiment, folder.absolute(), backend="dask" if dask else "loky", jobs=jobs or -1)
+            comparisons.append(Comparison(experiment, outcomes))
             print(comparisons[-1].to_text(), end="\n\n", flush=True)
         write_report(title, comparisons, out)
     note(f"Wrote {out} and {out.with_suffix('.json')}.")
 
 
 @contextmanager
-def _workers(jobs: int | None, dask: str | None) -> Iterator[None]:
-    from joblib import parallel_config
-
-    with ExitStack() as stack:
-        if dask:
-            try:
-                from distributed import Client
-
-                stack.enter_context(Client(dask, timeout=_CONNECT_S))
-            except ImportError as error:
-                raise TonemoodError("--dask needs Dask. Install it: pip install 'dask[distributed]'") from error
-            except (OSError, ValueError) as error:
-                raise TonemoodError(f"No Dask scheduler answers at {dask} ({error}). Check the address.") from error
-        stack.enter_context(parallel_config("dask" if dask else "loky", n_jobs=jobs or -1))
-        yield
+def _cluster(address: str) -> Iterator[None]:
+    """Connect joblib's "dask" backend to a scheduler."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError as error:
+        raise TonemoodError("--dask needs Dask. Install it: pip install 'dask[distributed]'") from error
+    try:
+        client = Client(address, timeout=_CONNECT_S)
+    except (OSError, ValueError) as error:
+        raise TonemoodError(f"No Dask scheduler answers at {address} ({error}). Check the address.") from error
+    with client:
+        try:
+            yield
+        except (CancelledError, KilledWorker) as error:
+            raise TonemoodError(f"The cluster lost a fit ({error}). Run the same command again to resume.") from error

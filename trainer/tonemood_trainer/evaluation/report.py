@@ -11,7 +11,7 @@ from tonemood_trainer.evaluation import metrics
 from tonemood_trainer.evaluation.metrics import Metric, confusion, grouped, interval, unweighted_accuracy
 from tonemood_trainer.evaluation.predictions import Prediction
 
-_DECIMALS = {"AUC": 3, "mean AUC": 3, "MB": 2, "ms": 1, "rank": 2}
+_DECIMALS = {"AUC": 3, "mean AUC": 3, "MB": 3, "rank": 2}
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,10 @@ from tonemood_trainer.evaluation.predictions import Prediction
 from tonemood_trainer.experiments.candidates import Candidate
 from tonemood_trainer.experiments.protocols import Fold, thinned
 from tonemood_trainer.experiments.trials import Result, Trial, extractors, predictions_from, read_result
+from tonemood_trainer.notices import note_list
 from tonemood_trainer.progress import track
 from tonemood_trainer.recipe import Recipe
-from tonemood_trainer.speech import Speech, find_speech, note_list
+from tonemood_trainer.speech import Speech, find_speech
 from tonemood_trainer.splits import copies
 from tonemood_trainer.training import FEWEST_CLIPS
 from tonemood_trainer.windows import Windows
@@ -71,8 +72,8 @@ class Outcome:
         return [prediction for fold in self.folds for prediction in fold]
 
 
-def run(experiment: Experiment, work: Path) -> list[Outcome]:
-    """Finished trials lie in `work`, from which a later call resumes. joblib's configuration says where they run."""
+def run(experiment: Experiment, work: Path, *, backend: str = "loky", jobs: int = 1) -> list[Outcome]:
+    """Finished trials lie in `work`, from which a later call resumes. `backend` and `jobs` are joblib's."""
     labels, clips = experiment.labels, experiment.clips
     speech = {item.clip: item for item in find_speech(clips)}
     silent = {clip for clip in clips if clip not in speech and _readable(clip)}
@@ -90,7 +91,8 @@ def run(experiment: Experiment, work: Path) -> list[Outcome]:
         return Trial(candidate.recipes, labels, *parts, shares_speakers=fold.shares_speakers, examined=examined)
 
     trials = [trial(candidate, fold) for candidate in experiment.candidates for folds in sizes for fold in folds]
-    results = iter(_run_all(trials, list(speech.values()), work, experiment.title))
+    workers = Parallel(jobs, backend, return_as="generator_unordered", batch_size=1)
+    results = iter(_run_all(trials, list(speech.values()), work, experiment.title, workers))
 
     def gather(candidate: Candidate, folds: Sequence[Fold]) -> Outcome:
         own, predictions = [next(results) for _ in folds], []
@@ -140,15 +142,17 @@ def _usable(folds: Sequence[Fold], speech: Mapping[Clip, Speech], labels: Sequen
     return usable
 
 
-def _run_all(trials: Sequence[Trial], speech: Sequence[Speech], work: Path, title: str) -> list[Result]:
+def _run_all(
+    trials: Sequence[Trial], speech: Sequence[Speech], work: Path, title: str, workers: Parallel
+) -> list[Result]:
     paths = [trial.path(work) for trial in trials]
     pending = {path: trial for path, trial in zip(paths, trials, strict=True) if not path.exists()}
     done = len(set(paths)) - len(pending)
-    note(f"{title}: {len(pending)} fits to do" + f", {done} done before" * bool(done))
+    note(f"{title}: {done} of {done + len(pending)} fits are done.")
     _compute_features([recipe for trial in pending.values() for recipe in trial.recipes.values()], speech)
     with track(title, len(pending)) as report:
         jobs = (delayed(trial.run)(path) for path, trial in pending.items())
-        for count, _ in enumerate(Parallel(return_as="generator_unordered", batch_size=1)(jobs), 1):
+        for count, _ in enumerate(workers(jobs), 1):
             report(count)
     return [read_result(path) for path in paths]
 

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
+from joblib import parallel_config
 
 from tonemood import Mood, __version__
 from tonemood.audio import SAMPLE_RATE
@@ -65,7 +66,7 @@ class Trial:
 
     def run(self, path: Path) -> None:
         scratch = path.with_suffix("")
-        with lines_only():
+        with lines_only(), parallel_config("sequential"):  # The other workers have trials of their own.
             result = self._result(scratch)
         cached(path, lambda partial: partial.write_text(json.dumps(asdict(result))))
         shutil.rmtree(scratch, ignore_errors=True)

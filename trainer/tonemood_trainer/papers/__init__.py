@@ -40,11 +40,17 @@ def experiments_of(paper: str, data: Path, *, quick: bool) -> list["Experiment"]
             "`tonemood-trainer download` fetches a corpus, or says where to get it."
         )
     clips = {corpus: read_corpus(f"{corpus}:{data / corpus}") for corpus in corpora}
-    experiments = list(import_module(f"{__name__}.{paper}").experiments(clips, quick))
-    if quick:
-        return [replace(each, folds=[_small(each.folds[0])], curves=False, examine=False) for each in experiments]
-    return experiments
+    experiments = import_module(f"{__name__}.{paper}").experiments(clips, quick)
+    return list(map(_small, experiments) if quick else experiments)
 
 
-def _small(fold: Fold) -> Fold:
-    return Fold(thinned(fold.training, 0), thinned(fold.test, 0))
+def _small(experiment: "Experiment") -> "Experiment":
+    first = experiment.folds[0]
+    return replace(
+        experiment,
+        title=f"{experiment.title} (quick)",
+        remark="A quick run only shows that the experiment works. Its figures mean nothing.",
+        folds=[Fold(thinned(first.training, 0), thinned(first.test, 0))],
+        curves=False,
+        examine=False,
+    )

@@ -23,6 +23,7 @@ _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#
 MOST_LINES = len(_COLOURS)
 _MOST_PANELS = 24
 _WIDTH_IN = 9.5
+_LEGEND_CHARACTERS = 110
 
 
 def _svg(draw: Callable[P, Figure]) -> Callable[P, bytes]:
@@ -70,13 +71,14 @@ def roc_curves(models: Mapping[str, Sequence[Prediction]], labels: Sequence[str]
     """A panel for each label, with a curve for each model."""
     labels = labels[:_MOST_PANELS]
     rows = -(-len(labels) // 4)
-    figure = Figure((_WIDTH_IN, 2.3 * rows + 0.4 + 0.25 * -(-len(models) // 3)))
+    figure = Figure((_WIDTH_IN, 2.3 * rows + 0.3))
     for place, label in enumerate(labels, 1):
         axes = figure.add_subplot(rows, 4, place, title=_name(label, 24), xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
         for predictions in models.values():
             axes.plot(*metrics.roc(predictions, label), linewidth=1.2)
         axes.plot([0, 1], [0, 1], ":", color="grey", linewidth=0.8)
-        axes.set(xlabel="false positive rate", ylabel="true positive rate" * (place % 4 == 1), box_aspect=1)
+    figure.supxlabel("false positive rate", size="medium")
+    figure.supylabel("true positive rate", size="medium")
     _legend(figure, figure.axes[0], list(models))
     return figure
 
@@ -85,7 +87,7 @@ def roc_curves(models: Mapping[str, Sequence[Prediction]], labels: Sequence[str]
 def lines(panels: Mapping[str, Mapping[str, Line]], across: str, *, logarithmic: bool = False) -> Figure:
     """`panels` is by the name of the vertical axis, then by the line's. Every panel has the same lines."""
     names = list(next(iter(panels.values())))
-    figure = Figure((_WIDTH_IN, 3.2 + 0.25 * -(-len(names) // 3)))
+    figure = Figure((_WIDTH_IN, 3.2))
     for axes, (up, drawn) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True):
         for points in drawn.values():
             points = points if isinstance(points[0][0], str) else sorted(points)
@@ -102,7 +104,7 @@ def lines(panels: Mapping[str, Mapping[str, Line]], across: str, *, logarithmic:
 def costs(panels: Mapping[str, Mapping[str, tuple[float, float]]]) -> Figure:
     """`panels` is by the name of the cost, then by model: (cost, UA)."""
     names = list(next(iter(panels.values())))
-    figure = Figure((_WIDTH_IN, 3.0 + 0.25 * -(-len(names) // 3)))
+    figure = Figure((_WIDTH_IN, 3.0))
     for axes, (cost, points) in zip(figure.subplots(1, len(panels), sharey=True), panels.items(), strict=True):
         for point, marker in zip(points.values(), "osD^vP*X", strict=False):
             axes.plot(*point, marker, markersize=8)
@@ -124,7 +126,10 @@ def _logarithmic(axes: Axes) -> None:
 
 def _legend(figure: Figure, axes: Axes, names: Sequence[str]) -> None:
     if any(names):
-        figure.legend(axes.lines[: len(names)], [_name(name) for name in names], loc="outside upper left", ncols=3)
+        names = [_name(name) for name in names]
+        columns = _LEGEND_CHARACTERS // (8 + max(map(len, names)))
+        figure.set_figheight(figure.get_figheight() + 0.25 * -(-len(names) // columns))
+        figure.legend(axes.lines[: len(names)], names, loc="outside upper left", ncols=columns)
 
 
 def _name(text: str, longest: int = 40) -> str:
