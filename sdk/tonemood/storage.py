@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from tonemood.errors import TonemoodError
 
@@ -30,7 +30,7 @@ def read_bounded(path: PathLike, kind: str, limit_bytes: int) -> bytes:
 def parse_versioned(text: str | bytes, version: int) -> dict[str, Any]:
     """Parse a JSON object whose `format` is at most `version`. Raises ValueError if it is anything else."""
     try:
-        document = json.loads(text)
+        document = json.loads(text, object_hook=_Object)
     except RecursionError as error:
         raise ValueError("it is nested too deeply") from error
     if not isinstance(document, dict) or type(document.get("format")) is not int or document["format"] < 1:
@@ -40,6 +40,11 @@ def parse_versioned(text: str | bytes, version: int) -> dict[str, Any]:
             f"has format {document['format']}, newer than the {version} that this release reads. Upgrade tonemood."
         )
     return document
+
+
+class _Object(dict[str, Any]):
+    def __missing__(self, key: str) -> NoReturn:
+        raise ValueError(f"{key!r} is missing")
 
 
 class NewerFormatError(Exception):

@@ -97,6 +97,12 @@ def test_a_file_past_its_limit_is_refused(tmp_path, option, limit):
         Recognizer(**{"model": "nano", option: file.name})
 
 
+def test_a_missing_key_is_named(tmp_path):
+    (tmp_path / "me.json").write_text('{"format": 1}')
+    with pytest.raises(TonemoodError, match="'neutral_logits' is missing"):
+        Profile.load(tmp_path / "me.json")
+
+
 def test_an_impossible_name_is_explained():
     with pytest.raises(TonemoodError, match="cannot be the name of a voice profile"):
         Profile.load("me\0.json")
