@@ -103,6 +103,13 @@ with tonemood.Recognizer("nano").listen() as listener:
     assert "audio dropped" in errors
 
 
+def test_listen_ends_quietly_when_its_reader_has_gone(microphone, sentence, tmp_path):
+    with running(microphone, "-m", "tonemood", "listen", "--model", "nano", "--interim") as process:
+        process.stdout.close()
+        microphone.say(save(tmp_path / "a.wav", sentence[:32_000]))
+        assert (process.wait(timeout=30), process.stderr.read()) == (1, "")
+
+
 def test_an_unplugged_microphone_ends_with_a_message(microphone):
     with running(microphone, "-m", "tonemood", "listen") as process:
         microphone.unplug()

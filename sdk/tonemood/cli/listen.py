@@ -41,8 +41,14 @@ def listen(
     with recognizer.listen(
         device, channel=channel, interim=interim, sensitivity=sensitivity, silence_ms=silence_ms
     ) as listener:
-        # Closing, rather than raising, lets the loop print the utterance under way.
-        signal.signal(signal.SIGINT, lambda *_: listener.close())
+
+        def stop(*_: object) -> None:
+            # Closing, rather than raising, lets the loop print the utterance under way. If nobody reads that,
+            # a second Ctrl-C ends the wait.
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            listener.close()
+
+        signal.signal(signal.SIGINT, stop)
         note(f"Listening to {listener.device.name}. Press Ctrl-C to stop.")
         for utterance in listener:
             writer.write(None, utterance.start, utterance.end, utterance.mood, final=utterance.final)
