@@ -24,6 +24,7 @@ from tonemood_trainer.splits import TooFewSpeakersError, copies, split_by_clip, 
 
 FEWEST_CLIPS = 3
 """Of each label, left for training once validation has had its share."""
+_FEW_SPEAKERS = 4
 
 
 def train(clips: Sequence[Clip], recipe: Recipe, *, out: Path, work: Path, data: Path | None = None) -> list[Clip]:
@@ -64,7 +65,11 @@ def prepare(clips: Sequence[Clip], recipe: Recipe) -> tuple[list[Speech], list[S
     if unscored := [label for label in labels if label not in held]:
         note(f"No held-out clip is {' or '.join(unscored)}, so the score says nothing of that. Add another speaker's.")
     _check_enough(training, labels, FEWEST_CLIPS)
-    note(f"Learning {', '.join(labels)} from {len(training):,} clips, and holding out {len(validation):,}.")
+    speakers = len({item.clip.voice for item in validation if item.clip.speaker})
+    note(
+        f"Learning {', '.join(labels)} from {len(training):,} clips, and holding out {len(validation):,}."
+        + f" They come from only {speakers} of the speakers, so the score is rough." * (0 < speakers < _FEW_SPEAKERS)
+    )
     return training, validation, labels
 
 
