@@ -88,14 +88,14 @@ class _Pieces(Segmenter):
     def feed(self, samples: Floats) -> list[Segment]:
         self._held = np.concatenate([self._held, samples])
         size = LONGEST_S * SAMPLE_RATE
-        return [self._cut(size) for _ in range(len(self._held) // size - 1)]
+        return [self._take(size) for _ in range(len(self._held) // size - 1)]
 
     def finish(self, samples: Floats) -> list[Segment]:
         pieces = self.feed(samples)
         parts = Sound(self._held).windows(LONGEST_S) if len(self._held) else []
-        return pieces + [self._cut(len(part.samples)) for part in parts]
+        return pieces + [self._take(len(part.samples)) for part in parts]
 
-    def _cut(self, size: int) -> Segment:
+    def _take(self, size: int) -> Segment:
         start_s, sound = self._start_s, Sound(self._held[:size])
         self._start_s, self._held = start_s + size / SAMPLE_RATE, self._held[size:]
         return Segment(start_s, self._start_s, sound, final=True)

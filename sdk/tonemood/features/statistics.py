@@ -1,6 +1,6 @@
 """Sums a series up as a vector. A series without rows, such as the voiced frames of a whisper, gives zeros."""
 
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -41,9 +41,8 @@ def covariances(table: Table, *, full: bool) -> Table:
     variances = _named(table, var=values.var(axis=0))
     if not full:
         return variances
-    first, second = np.triu_indices(len(table.columns), 1)
-    names = [f"{table.columns[one]}_{table.columns[other]}_cov" for one, other in zip(first, second, strict=True)]
-    return joined(variances, Table(names, np.cov(values.T, bias=True)[first, second]))
+    names = [f"{one}_{other}_cov" for one, other in combinations(table.columns, 2)]
+    return joined(variances, Table(names, np.cov(values.T, bias=True)[np.triu_indices(len(table.columns), 1)]))
 
 
 def means(table: Table) -> Table:
