@@ -87,9 +87,14 @@ def test_a_frozen_whisper_embeds_any_length(whisper):
 
 def test_targets_hold_ordinary_speech_back_and_leave_out_what_a_corpus_lacks():
     bank = SimpleNamespace(targets=np.array([0, 1, 2, 0, 1, 1, 2]), sources=np.array([0, 0, 0, 1, 1, -1, 2]))
-    scores, lacking = targets(bank, 3, Schedule(label_smoothing=0.3, ordinary_target=0.6), None)
+    scores, lacking = targets(bank, 3, Schedule(label_smoothing=0.3, ordinary_target=0.6), ())
     assert scores[[0, 3, 5]].numpy() == pytest.approx(np.array([[0.8, 0.1, 0.1], [8 / 9, 1 / 9, 0], [0.2, 0.6, 0.2]]))
     assert lacking.nonzero().tolist() == [[3, 2], [4, 2]]
+
+
+def test_labels_that_no_corpus_has_together_stay_rivals():
+    bank = SimpleNamespace(targets=np.array([0, 1, 2, 3]), sources=np.array([0, 0, 1, 1]))
+    assert not targets(bank, 4, Schedule(), ())[1].any()
 
 
 def test_the_papers_schedule_counts_epochs_and_decays_as_keras_does():

@@ -80,6 +80,17 @@ def test_a_student_follows_its_teacher_and_not_the_labels(corpus, tmp_path, monk
     assert np.mean([student.classify_file(clip.path).label == clip.label for clip in clips]) < 0.2
 
 
+def test_a_head_teaches_from_the_clean_clips(corpus, tmp_path):
+    text = """
+    learner = { classifier = "lstm", schedule = { steps = 60, batch = 16, distillation = 1, imitation = 1 } }
+    teachers = [{ classifier = "head", base = "nano" }]
+    """
+    clips = read_corpus(corpus)
+    training.train(clips, load_recipe(recipe_file(tmp_path, GENTLE + text)), out=tmp_path / "m.onnx", work=tmp_path)
+    student = Recognizer(tmp_path / "m.onnx")
+    assert np.mean([student.classify_file(clip.path).label == clip.label for clip in clips]) > 0.9
+
+
 def test_polishing_goes_on_from_the_first_stage(corpus, sentence, tmp_path):
     def scores(name, polish):
         text = GENTLE + "learner = { classifier = 'lstm', units = 8, schedule = { steps = 20, batch = 16 } }\n" + polish

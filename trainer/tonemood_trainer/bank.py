@@ -23,13 +23,20 @@ class Bank:
     """`count` examples in `folder`. Shards that an earlier run finished are reused.
 
     `sources` has the number of each example's corpus, among the sorted emotional ones; ordinary speech has -1.
+    `owners` has the number of the clip that it was made from.
     """
 
     def __init__(
-        self, folder: Path, count: int, make: Callable[[int], Example], sources: NDArray[np.int64] | None = None
+        self,
+        folder: Path,
+        count: int,
+        make: Callable[[int], Example],
+        sources: NDArray[np.int64] | None = None,
+        owners: NDArray[np.int64] | None = None,
     ) -> None:
         self.folder = folder
         self.sources = np.zeros(count, np.int64) if sources is None else sources
+        self.owners = np.arange(count) if owners is None else owners
         self._size = max(-(-count // _SHARDS), _SMALLEST_SHARD)
         folder.mkdir(parents=True, exist_ok=True)
         shards = [range(start, min(start + self._size, count)) for start in range(0, count, self._size)]

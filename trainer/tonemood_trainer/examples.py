@@ -50,7 +50,13 @@ def make_bank(
         windows = Windows(speech, recipe.window_s)
         files, targets = windows.feature_files(extractor), targets[windows.owners]
         name = digest([(file.parent.name, file.name) for file in files], targets.tobytes())
-        return Bank(work / name, len(files), _Plain(np.array(files, str), targets, extractor), sources[windows.owners])
+        return Bank(
+            work / name,
+            len(files),
+            _Plain(np.array(files, str), targets, extractor),
+            sources[windows.owners],
+            windows.owners,
+        )
 
     owners = np.array([number for number, item in enumerate(speech) for _ in item.spans])
     table = np.array(
@@ -61,8 +67,8 @@ def make_bank(
     odds = np.cumsum(_draw_odds([speech[owner] for owner in owners], recipe))
     settings = (extractor, recipe.window_s, recipe.augmentation, surroundings, recipe.seed)
     make = _Augmented(speech[0].audio.parent, table, odds, *settings)
-    drawn = [make.draw(index)[0] for index in range(count)]
-    return Bank(work / digest(table.tobytes(), odds.tobytes(), count, settings), count, make, sources[owners[drawn]])
+    drawn = owners[[make.draw(index)[0] for index in range(count)]]
+    return Bank(work / digest(table.tobytes(), odds.tobytes(), count, settings), count, make, sources[drawn], drawn)
 
 
 def _draw_odds(speech: Sequence[Speech], recipe: Recipe) -> Floats:

@@ -22,6 +22,7 @@ from tonemood_trainer.classifiers.ensemble import Ensemble
 from tonemood_trainer.examples import make_bank
 from tonemood_trainer.export import INPUT, export, quantised
 from tonemood_trainer.extractors import EMBEDDING, Embedding, Extractor, fitted_front_end
+from tonemood_trainer.lessons import lesson_of_head
 from tonemood_trainer.provenance import base_of, provenance
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.speech import Speech
@@ -156,8 +157,14 @@ def _fit_network(data: _Material, recipe: Recipe, watch: Callable[[int, _Member]
         return _Member(data.extractor, lambda windows: np.array([*map(source, windows)]), lambda: network.graph)
 
     banks = [data.bank(stage) for stage in recipe.stages]
+    lessons = [
+        training.lesson_of_network(teacher, banks[0], len(data.labels), recipe.seed + number)
+        if teacher.schedule
+        else lesson_of_head(teacher, data.speech, data.labels, recipe, banks[0].owners)
+        for number, teacher in enumerate(recipe.teachers)
+    ]
     network = training.train(
-        banks, len(data.labels), recipe, watch and (lambda step, source: watch(step, member(source)))
+        banks, len(data.labels), recipe, lessons, watch and (lambda step, source: watch(step, member(source)))
     )
     return replace(member(network.source), quantise=network.quantise)
 

@@ -56,8 +56,10 @@ class Recipe:
                 raise TonemoodError(
                     f"{learner.classifier} cannot learn from {self.front_end.name}. Use --features {kind.features}."
                 )
-            if (self.teachers or self.polish) and not kind.schedule:
-                raise TonemoodError(f"Teachers and polishing are for networks, and {learner.classifier} is none.")
+        if (self.teachers or self.polish) and not self.learner.schedule:
+            raise TonemoodError(f"Teachers and polishing are for networks, and {self.learner.classifier} is none.")
+        if any(not teacher.schedule and teacher.classifier != "head" for teacher in self.teachers):
+            raise TonemoodError("A teacher is a network or a head. Change its classifier.")
 
     @property
     def stages(self) -> list["Recipe"]:

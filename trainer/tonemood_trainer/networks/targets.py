@@ -1,14 +1,17 @@
 """The scores that a network is asked to give each example."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from tonemood_trainer.bank import Bank
+from tonemood_trainer.lessons import Lesson
 from tonemood_trainer.schedule import Schedule
 
 
-def targets(bank: Bank, classes: int, schedule: Schedule, taught: Tensor | None) -> tuple[Tensor, Tensor]:
+def targets(bank: Bank, classes: int, schedule: Schedule, lessons: Sequence[Lesson]) -> tuple[Tensor, Tensor]:
     """Return (examples, classes) scores, and which classes each example's corpus lacks.
 
     Both keep a network from answering by the sound of a corpus. Ordinary speech is held to a modest score from
@@ -17,15 +20,17 @@ def targets(bank: Bank, classes: int, schedule: Schedule, taught: Tensor | None)
     sources = torch.from_numpy(bank.sources)
     labelled = functional.one_hot(torch.from_numpy(bank.targets), classes).float()
     scores = labelled * (1 - schedule.label_smoothing) + schedule.label_smoothing / classes
-    if taught is not None:
-        scores = scores.lerp(taught, schedule.distillation)
+    if lessons:
+        taught = [torch.from_numpy(lesson.logits[lesson.rows]).float().softmax(dim=1) for lesson in lessons]
+        scores = scores.lerp(torch.stack(taught).mean(dim=0), schedule.distillation)
     ordinary = sources < 0
     scores[ordinary] = torch.where(
         labelled[ordinary] > 0, schedule.ordinary_target, (1 - schedule.ordinary_target) / (classes - 1)
     )
     lacking = torch.zeros_like(scores, dtype=torch.bool)
-    for source in sources[~ordinary].unique():
-        present = labelled[sources == source].any(dim=0)
-        if present.sum() > 1:  # A corpus of one label has nothing else to be told from.
-            lacking[sources == source] = ~present
+    present = {source: labelled[sources == source].any(dim=0) for source in sources[~ordinary].unique().tolist()}
+    # Labels must be rivals somewhere: in a corpus that has them all, and in one that has a single label.
+    if any(labels.all() for labels in present.values()):
+        for source, labels in present.items():
+            lacking[sources == source] = ~labels & (labels.sum() > 1)
     return functional.normalize(scores * ~lacking, p=1), lacking

@@ -1,7 +1,6 @@
 """Trains a network on a bank, from labels and from teachers."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
@@ -17,6 +16,7 @@ from tonemood_trainer.bank import Bank
 from tonemood_trainer.cache import digest
 from tonemood_trainer.classifiers import Learner
 from tonemood_trainer.export import INPUT, Trained
+from tonemood_trainer.lessons import Lesson
 from tonemood_trainer.networks.loop import DEVICE, fit, mixed_precision
 from tonemood_trainer.networks.network import Network
 from tonemood_trainer.networks.perturbation import perturb
@@ -35,18 +35,33 @@ _ADAPT_EXAMPLES = 500
 _PARTS = 4 if DEVICE.type == "cpu" else 1
 
 
-@dataclass(frozen=True)
-class Lesson:
-    """What the teachers made of each example: scores, and their standardised mean hidden states."""
+class _Imitator(nn.Module):
+    """Gives the error with which a student's embeddings predict a teacher's, in units of their spread."""
 
-    scores: Tensor
-    states: Tensor
+    wanted: Tensor
+    rows: Tensor
+
+    def __init__(self, size: int, lesson: Lesson) -> None:
+        super().__init__()
+        embeddings = torch.from_numpy(lesson.embeddings).float()
+        wanted = (embeddings - embeddings.mean(dim=0)) / (embeddings.std(dim=0) + 1e-4)
+        self.register_buffer("wanted", wanted.half(), persistent=False)
+        self.register_buffer("rows", torch.from_numpy(lesson.rows), persistent=False)
+        self.predict = nn.Linear(size, wanted.shape[1])
+        nn.init.zeros_(self.predict.weight)
+
+    def forward(self, embedding: Tensor, examples: Tensor) -> Tensor:
+        return functional.mse_loss(self.predict(embedding), self.wanted[self.rows[examples]].float())
 
 
-def train(banks: Sequence[Bank], classes: int, recipe: Recipe, watch: Watch | None = None) -> Trained:
-    network = train_network(banks[0], classes, recipe.learner, recipe.teachers, recipe.seed, watch)
+def train(
+    banks: Sequence[Bank], classes: int, recipe: Recipe, lessons: Sequence[Lesson], watch: Watch | None = None
+) -> Trained:
+    network = _untrained(recipe.learner, banks[0], classes, recipe.seed)
+    name = digest(recipe.learner, recipe.teachers, recipe.seed)
+    _teach(network, banks[0], lessons, recipe.learner, recipe.seed, name, watch)
     if recipe.polish:
-        _teach(network, banks[1], None, recipe.polish.learner, recipe.polish.seed, digest(banks[0].folder.name, recipe))
+        _teach(network, banks[1], (), recipe.polish.learner, recipe.polish.seed, digest(banks[0].folder.name, recipe))
     example = torch.from_numpy(banks[0].padded([int(banks[0].lengths.argmax())])).float()
     return Trained(trace(network, example, INPUT, ["logits", "embedding"]), partial(_logits, network), quantise=True)
 
@@ -56,37 +71,44 @@ def _logits(network: Network, features: Floats) -> Floats:
     return network(torch.from_numpy(features)[None].to(next(network.parameters())))[0][0].cpu().numpy()
 
 
-def train_network(
-    bank: Bank, classes: int, learner: Learner, teachers: Sequence[Learner], seed: int, watch: Watch | None = None
-) -> Network:
-    """Checkpoints and lessons lie in the bank's folder, named for all that they depend on."""
+def lesson_of_network(teacher: Learner, bank: Bank, classes: int, seed: int) -> Lesson:
+    """Train the teacher, and have it hear every example."""
+    name = digest(teacher, seed)
+    path = bank.folder / f"lesson-{name}.npz"
+    if not path.exists():
+        network = _untrained(teacher, bank, classes, seed)
+        _teach(network, bank, (), teacher, seed, name)
+        logits, hidden = outputs(network, bank)
+        with replacing(path) as unfinished:
+            np.savez(unfinished, logits=logits, hidden=hidden)
+    with np.load(path) as saved:
+        return Lesson(saved["logits"], saved["hidden"], np.arange(len(bank)))
+
+
+def _untrained(learner: Learner, bank: Bank, classes: int, seed: int) -> Network:
     torch.manual_seed(seed)
     network: Network = learner.build(bank.width, classes)
     sample = np.concatenate([bank[index] for index in range(0, len(bank), -(-len(bank) // _ADAPT_EXAMPLES))])
     network.adapt(torch.from_numpy(sample).float())
-    lesson = _lesson(bank, classes, teachers, seed) if teachers else None
-    _teach(network, bank, lesson, learner, seed, digest(learner, tuple(teachers), seed), watch)
     return network
 
 
 def _teach(
     network: Network,
     bank: Bank,
-    lesson: Lesson | None,
+    lessons: Sequence[Lesson],
     learner: Learner,
     seed: int,
     name: str,
     watch: Watch | None = None,
 ) -> None:
+    """The checkpoint lies in the bank's folder, and `name` stands for all else that it depends on."""
     schedule = learner.schedule
     assert schedule is not None
     torch.manual_seed(seed)
-    modules = nn.ModuleDict({"network": network})
-    if lesson:
-        modules["imitator"] = nn.Linear(network.embedding_size, lesson.states.shape[1])
-    scores, lacking = (
-        part.to(DEVICE) for part in targets(bank, network.classes, schedule, lesson.scores if lesson else None)
-    )
+    imitators = [_Imitator(network.embedding_size, lesson) for lesson in lessons]
+    modules = nn.ModuleDict({"network": network, "imitators": nn.ModuleList(imitators)})
+    scores, lacking = (part.to(DEVICE) for part in targets(bank, network.classes, schedule, lessons))
     parts = _PARTS if bank.lengths.min() < bank.lengths.max() else 1
 
     def loss(indices: NDArray[np.int64]) -> Tensor:
@@ -95,10 +117,7 @@ def _teach(
         embedding = torch.cat([network.embed(perturb(features, schedule), lengths) for features, lengths in batches])
         embedding, rows = network.standardise(embedding), torch.from_numpy(indices).to(DEVICE)
         value = functional.cross_entropy(network.head(embedding).masked_fill(lacking[rows], _RULED_OUT), scores[rows])
-        if lesson:
-            imitated = modules["imitator"](embedding)
-            value += schedule.imitation * functional.mse_loss(imitated, lesson.states[rows].float())
-        return value
+        return value + schedule.imitation * sum(imitator(embedding, rows) for imitator in imitators)
 
     fit(
         modules,
@@ -125,21 +144,6 @@ def outputs(network: Network, bank: Bank) -> tuple[Floats, Floats]:
             report(start)
     restore = np.argsort(order)
     return torch.cat(logits).cpu().numpy()[restore], torch.cat(states).cpu().numpy()[restore]
-
-
-def _lesson(bank: Bank, classes: int, teachers: Sequence[Learner], seed: int) -> Lesson:
-    scores, states = [], []
-    for number, teacher in enumerate(teachers):
-        path = bank.folder / f"lesson-{digest(teacher, seed + number)}.npz"
-        if not path.exists():
-            logits, hidden = outputs(train_network(bank, classes, teacher, (), seed + number), bank)
-            with replacing(path) as unfinished:
-                np.savez(unfinished, logits=logits, hidden=hidden)
-        with np.load(path) as saved:
-            scores.append(torch.from_numpy(saved["logits"]).softmax(dim=1))
-            state = torch.from_numpy(saved["hidden"]).to(DEVICE).float()
-        states.append(((state - state.mean(dim=0)) / (state.std(dim=0) + 1e-4)).half())
-    return Lesson(torch.stack(scores).mean(dim=0), torch.cat(states, dim=1))
 
 
 def _batch(bank: Bank, indices: NDArray[np.int64]) -> tuple[Tensor, Tensor]:

@@ -1,0 +1,45 @@
+"""What a teacher has to tell a network about its examples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tonemood.arrays import Floats
+from tonemood_trainer import estimators
+from tonemood_trainer.classifiers import Learner
+from tonemood_trainer.corpora.clip import ORDINARY
+from tonemood_trainer.provenance import base_of
+from tonemood_trainer.recipe import Recipe
+from tonemood_trainer.speech import Speech
+from tonemood_trainer.windows import Windows
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A teacher's logits and embeddings, and the row of them that belongs to each example."""
+
+    logits: Floats
+    embeddings: Floats
+    rows: NDArray[np.int64]
+
+
+def lesson_of_head(
+    teacher: Learner, speech: Sequence[Speech], labels: Sequence[str], recipe: Recipe, owners: NDArray[np.int64]
+) -> Lesson:
+    """A head hears each clip once, clean, which is cheap and teaches its student to hear through the augmentation.
+
+    It does not learn from ordinary speech, or it would hand on the habit of answering by microphone.
+    """
+    base, windows = (
+        base_of(replace(recipe, learner=teacher, teachers=(), polish=None)),
+        Windows(speech, recipe.window_s),
+    )
+    assert base is not None
+    embeddings = windows.pooled(np.array(windows.features(base))).astype(np.float32)
+    truth = np.array([labels.index(item.clip.label) for item in speech])
+    acted = np.array([item.clip.corpus != ORDINARY for item in speech])
+    used = acted | ~np.isin(truth, truth[acted])
+    head = estimators.train(list(embeddings[used]), truth[used], len(labels), teacher, recipe.seed)
+    return Lesson(head.logits(list(embeddings)), embeddings, owners)
