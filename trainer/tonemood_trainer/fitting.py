@@ -131,7 +131,7 @@ def fit(
     if missing := [label for label in labels if not counts[label]]:
         raise TonemoodError(f"No clip to learn from is {' or '.join(missing)}. Add some, or leave the label out.")
     parts = recipe.members or (recipe,)
-    bases = [base_of(part) for part in parts]
+    bases = [base_of(part.learner) for part in parts]
     recipe = replace(recipe, window_s=min([recipe.window_s, *(base.window_s for base in bases if base)]))
     ensemble = recipe.learner.build(len(parts), len(labels)) if recipe.members else None
     speech = _as_heard(speech, recipe)

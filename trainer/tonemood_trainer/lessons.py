@@ -1,7 +1,7 @@
 """What a teacher has to tell a network about its examples."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,10 +32,7 @@ def lesson_of_head(
 
     It does not learn from ordinary speech, or it would hand on the habit of answering by microphone.
     """
-    base, windows = (
-        base_of(replace(recipe, learner=teacher, teachers=(), polish=None)),
-        Windows(speech, recipe.window_s),
-    )
+    base, windows = base_of(teacher), Windows(speech, recipe.window_s)
     assert base is not None
     embeddings = windows.pooled(np.array(windows.features(base))).astype(np.float32)
     truth = np.array([labels.index(item.clip.label) for item in speech])

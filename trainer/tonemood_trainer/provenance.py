@@ -6,21 +6,22 @@ from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any
 
+from tonemood_trainer.classifiers import Learner
 from tonemood_trainer.extractors import Embedding
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.speech import Speech
 
 
-def base_of(recipe: Recipe) -> Embedding | None:
-    """Return the embedding that the recipe puts a head on."""
-    if recipe.learner.classifier != "head":
+def base_of(learner: Learner) -> Embedding | None:
+    """Return the embedding that the learner puts a head on."""
+    if learner.classifier != "head":
         return None
-    return Embedding.of(**{name: value for name, value in recipe.learner.options.items() if name in ("base", "layers")})
+    return Embedding.of(**{name: value for name, value in learner.options.items() if name in ("base", "layers")})
 
 
 def inherited(recipe: Recipe) -> list[str]:
     """Return the corpora that the recipe's starting weights learnt from: no test on them is of unseen speakers."""
-    return _corpora(map(base_of, recipe.members or (recipe,)))
+    return _corpora(base_of(part.learner) for part in recipe.members or (recipe,))
 
 
 def provenance(speech: Sequence[Speech], recipe: Recipe, bases: Iterable[Embedding | None]) -> dict[str, Any]:

@@ -48,7 +48,7 @@ class Recipe:
             raise TonemoodError(f"whole_clips must be true or false, not {self.whole_clips!r}.")
         if bool(self.members) != (self.learner.classifier == "ensemble") or any(part.members for part in self.members):
             raise TonemoodError("Members are for the classifier ensemble, which needs some, and cannot be one of them.")
-        for learner in (self.learner, *self.teachers):
+        for learner in (self.learner, *(teacher for teacher in self.teachers if teacher.schedule)):
             kind = CLASSIFIERS[learner.classifier]
             if kind.series != self.front_end.series or (
                 kind.only_its_features and kind.features != self.front_end.name
