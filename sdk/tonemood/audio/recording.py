@@ -23,6 +23,9 @@ _HEAD_BYTES, _MAX_TAG_BYTES = 1 << 15, 1 << 24
 _OPTIONS = {"protocol_whitelist": "none"}
 # A WAV is read several times as fast in large packets. FFmpeg would hold 32 back, to look for coded sound in them.
 _WAV_OPTIONS = {"max_size": "65536", "max_probe_packets": "2"}
+# FFmpeg holds an MP4's index in memory, and a second copy to apply its edits. Past about five hours it applies only
+# the first edit, which is all that a recorder writes.
+_LARGE_INDEX_BYTES, _LARGE_INDEX_OPTIONS = 3_500_000, {"advanced_editlist": "0"}
 
 
 class Recording:
@@ -84,6 +87,8 @@ class Recording:
             options = _OPTIONS
             if head[8:12] == b"WAVE":
                 options = options | _WAV_OPTIONS | {"ignore_length": str(int(wav_outgrows_header(head, size)))}
+            elif mp4 and not self._pipe and _index_bytes(self._file) > _LARGE_INDEX_BYTES:
+                options = options | _LARGE_INDEX_OPTIONS
             return av.open(file, "r", container_options=options, metadata_errors="ignore"), head
         except (av.FFmpegError, ValueError, TypeError) as error:
             if mp4:
@@ -118,6 +123,20 @@ class Recording:
             return self._pipe.tail
         self._file.seek(max(self._file.seek(0, os.SEEK_END) - TAIL_BYTES, 0))
         return self._file.read(TAIL_BYTES)
+
+
+def _index_bytes(mp4: BinaryIO) -> int:
+    """Return the size of the `moov` box, or 0 if it is not among the first few. Leaves the file at its beginning."""
+    end, place, found = mp4.seek(0, os.SEEK_END), 0, 0
+    for _ in range(16):
+        mp4.seek(min(place, end))
+        box = mp4.read(16)
+        size = int.from_bytes(box[8:] if box[:4] == b"\0\0\0\1" else box[:4])
+        if box[4:8] == b"moov":
+            found = size
+        place += size
+    mp4.seek(0)
+    return found
 
 
 def _nameless(file: BinaryIO) -> object:
