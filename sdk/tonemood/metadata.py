@@ -21,11 +21,20 @@ _DEEPEST = 32
 
 
 @dataclass(frozen=True)
+class Predecessor:
+    """How to read a voice profile that was made with an earlier build of the model. See `Calibration`."""
+
+    neutral_logits: tuple[float, ...]
+    profile_weight: float
+
+
+@dataclass(frozen=True)
 class Calibration:
     """Scores are softmax(logits / temperature + bias). An empty `bias` adds nothing.
 
     A voice profile moves the logits by `profile_weight` times the speaker's distance from `neutral_logits`,
     which are those of an average neutral sentence, and empty where the model has no neutral label.
+    `predecessors` has those two for each earlier build whose profiles still fit, by its fingerprint.
     """
 
     temperature: float = 1.0
@@ -33,6 +42,7 @@ class Calibration:
     threshold: float = 0.5
     neutral_logits: tuple[float, ...] = ()
     profile_weight: float = 0.0
+    predecessors: Mapping[str, Predecessor] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -75,6 +85,10 @@ class Metadata:
                 threshold=check_range("threshold", calibration["threshold"], 0, 1),
                 neutral_logits=_per_label("neutral_logits", calibration["neutral_logits"], labels),
                 profile_weight=check_range("profile_weight", calibration["profile_weight"], 0, 2),
+                predecessors={
+                    fingerprint: _predecessor(entry, labels)
+                    for fingerprint, entry in calibration.get("predecessors", {}).items()
+                },
             ),
             trained_on=dict(_plain(document["trained_on"])),
             fingerprint=str(document["fingerprint"]),
@@ -106,6 +120,15 @@ def _plain(value: Any, depth: int = 0) -> Any:
         for inner in value.values() if isinstance(value, dict) else value:
             _plain(inner, depth + 1)
     return value
+
+
+def _predecessor(entry: dict[str, Any], labels: tuple[str, ...]) -> Predecessor:
+    if not entry["neutral_logits"]:
+        raise ValueError("a predecessor has no neutral_logits")
+    return Predecessor(
+        _per_label("neutral_logits", entry["neutral_logits"], labels),
+        check_range("profile_weight", entry["profile_weight"], 0, 2),
+    )
 
 
 def _per_label(name: str, values: list[object], labels: tuple[str, ...]) -> tuple[float, ...]:

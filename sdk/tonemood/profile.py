@@ -50,13 +50,17 @@ class Profile:
     def shift(self, metadata: Metadata) -> Floats:
         """Return the (labels,) offset that takes this voice's habits out of the model's logits."""
         check_enrollable(metadata)
-        if self.fingerprint != metadata.fingerprint or self.neutral_logits.keys() != set(metadata.labels):
+        calibration = metadata.calibration
+        build = (
+            calibration if self.fingerprint == metadata.fingerprint else calibration.predecessors.get(self.fingerprint)
+        )
+        if build is None or self.neutral_logits.keys() != set(metadata.labels):
             raise TonemoodError(
                 f"The voice profile was made for the model {self.model!r} ({self.fingerprint}), not for "
                 f"{metadata.name!r} ({metadata.fingerprint}). Use that model, or run `tonemood enroll` again."
             )
         own = np.array([self.neutral_logits[label] for label in metadata.labels])
-        return metadata.calibration.profile_weight * (metadata.calibration.neutral_logits - own)
+        return build.profile_weight * (build.neutral_logits - own)
 
     def save(self, path: PathLike) -> None:
         with replacing(path) as partial:

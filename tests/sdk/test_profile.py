@@ -30,6 +30,14 @@ def test_a_profile_takes_a_voices_habits_out(tmp_path, gloomy, sentence):
     assert Recognizer(gloomy, profile=tmp_path / "me.json").classify(sentence, RATE).label == "neutral"
 
 
+def test_a_later_build_reads_the_profile_against_the_earlier_ones_neutral(tmp_path, sentence):
+    earlier = {STORED["fingerprint"]: {"neutral_logits": [2, -2], "profile_weight": 0.5}}
+    settings = calibration(neutral_logits=[9, -9], profile_weight=1, predecessors=earlier)
+    later = make_model(tmp_path / "later.onnx", {"neutral": 0, "sad": 3}, calibration=settings, fingerprint="f" * 16)
+    (tmp_path / "me.json").write_text(json.dumps(STORED))
+    assert Recognizer(later, profile=tmp_path / "me.json").classify(sentence, RATE).confidence == pytest.approx(0.5)
+
+
 def test_files_samples_and_moods_enroll_alike(nano, speech):
     profile = nano.enroll([SAMPLE])
     assert profile == nano.enroll([speech], RATE)

@@ -91,6 +91,20 @@ def test_a_head_teaches_from_the_clean_clips(corpus, tmp_path):
     assert np.mean([student.classify_file(clip.path).label == clip.label for clip in clips]) > 0.9
 
 
+def test_a_model_accepts_the_profiles_of_those_that_it_succeeds(corpus, speech, tmp_path):
+    folder = shutil.copytree(corpus, tmp_path / "mine")
+    assert "other labels" in trainer("train", folder, "--succeeds", "nano", "--out", tmp_path / "m.onnx").stderr
+    (folder / "deep").rename(folder / "neutral")
+    model, profiles = tmp_path / "m.onnx", []
+    for number, cost in enumerate((0.004, 0.005, 0.006)):
+        options = ["--option", "base=nano", "--option", f"cost={cost}", *["--succeeds", model] * (number > 0)]
+        trainer("train", folder, *options, "--out", model)
+        profiles.append(Recognizer(model).enroll([speech], RATE))
+    shifts = [profile.shift(Recognizer(model).model.metadata) for profile in profiles]
+    assert len({profile.fingerprint for profile in profiles}) == 3
+    assert shifts[0] == pytest.approx(shifts[2], rel=0.25)
+
+
 def test_polishing_goes_on_from_the_first_stage(corpus, sentence, tmp_path):
     def scores(name, polish):
         text = GENTLE + "learner = { classifier = 'lstm', units = 8, schedule = { steps = 20, batch = 16 } }\n" + polish

@@ -11,6 +11,7 @@ from tonemood.cli.console import note
 from tonemood.errors import TonemoodError
 from tonemood.metadata import Calibration, check_labels
 from tonemood.model import Model
+from tonemood.profile import check_enrollable
 from tonemood.storage import replacing
 from tonemood_trainer.augment.surroundings import Surroundings
 from tonemood_trainer.calibration import calibrate
@@ -27,15 +28,29 @@ FEWEST_CLIPS = 3
 _FEW_SPEAKERS = 4
 
 
-def train(clips: Sequence[Clip], recipe: Recipe, *, out: Path, work: Path, data: Path | None = None) -> list[Clip]:
+def train(
+    clips: Sequence[Clip],
+    recipe: Recipe,
+    *,
+    out: Path,
+    work: Path,
+    data: Path | None = None,
+    succeeds: str | None = None,
+) -> list[Clip]:
     """Write a model to `out`, and return the held-out clips that it was calibrated on.
 
     `data` holds noise/ and rooms/. `work` gets examples and checkpoints, from which a later call resumes.
+    The voice profiles of the model that it `succeeds` will fit it too.
     """
+    earlier = None if succeeds is None else Model(succeeds)
     training, validation, labels = prepare(clips, recipe)
+    if earlier:
+        check_enrollable(earlier.metadata)
+        if earlier.metadata.labels != labels:
+            raise TonemoodError(f"{succeeds} has other labels, so its voice profiles cannot fit. Leave out --succeeds.")
     surroundings = Surroundings.read(data, VALIDATION)
     fitted = fit(training, labels, recipe, work=work, surroundings=Surroundings.read(data, TRAIN))
-    _write(fitted, validation, lambda model: calibrate(model, validation, surroundings), out)
+    _write(fitted, validation, lambda model: calibrate(model, validation, surroundings, earlier), out)
     return [item.clip for item in validation]
 
 

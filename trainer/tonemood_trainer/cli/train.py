@@ -65,6 +65,9 @@ def _option(given: str) -> tuple[str, Any]:
 @click.option("--examples", type=click.IntRange(2), help="Augmented examples to draw.")
 @click.option("--seed", type=click.IntRange(0, 2**31))
 @click.option("--refit", is_flag=True, help="After scoring, train again with the held-out clips too.")
+@click.option(
+    "--succeeds", metavar="MODEL", help="An earlier build of this model, whose voice profiles should still fit."
+)
 @work_option
 def train(
     corpora: Sequence[str],
@@ -72,6 +75,7 @@ def train(
     preset: str | None,
     data: Path | None,
     refit: bool,
+    succeeds: str | None,
     work: Path | None,
     **overrides: Any,
 ) -> None:
@@ -87,7 +91,7 @@ def train(
 
     recipe, clips = load_recipe(preset, **overrides), read_corpora(corpora)
     with workspace(work, out, ".onnx") as folder:
-        held_out = training.train(clips, recipe, out=out, work=folder, data=data)
+        held_out = training.train(clips, recipe, out=out, work=folder, data=data, succeeds=succeeds)
         print(evaluate_clips(Recognizer(out), held_out, "On the held-out clips").to_text())
         if refit:
             note("Training again, with the held-out clips too.")
