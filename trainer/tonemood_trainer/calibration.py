@@ -68,10 +68,12 @@ def _predecessors(
 
     def shifts(build: Model, settings: Calibration) -> Floats:
         means = np.array([np.mean([_logits(build, clip) for clip in clips], axis=0) for clips in voices.values()])
-        return settings.profile_weight * (settings.neutral_logits - centred(means)).reshape(-1, 1)
+        return settings.profile_weight * (settings.neutral_logits - centred(means)).ravel()
 
     before = earlier.metadata.calibration
-    slope = np.linalg.lstsq(shifts(earlier, before), shifts(model, calibration), rcond=None)[0].item()
+    old, new = shifts(earlier, before), shifts(model, calibration)
+    # Where few voices were held out, this leans towards moving the scores as the earlier build did.
+    slope = float((old @ new + calibration.temperature / before.temperature) / (old @ old + 1))
     builds = {
         **before.predecessors,
         earlier.metadata.fingerprint: Predecessor(before.neutral_logits, before.profile_weight),
