@@ -15,9 +15,9 @@ from tonemood import BUNDLED, Recognizer
 from tonemood.cli.console import note
 
 LENGTHS_S = (1, 3, 10)
-_CLIPS = 20
-_BLOCK = 5
-_BLOCK_S = 0.6  # A block ends early after this long, so that the slowest peer does not take minutes.
+_CLIPS = 30
+_BLOCK = 10
+_BLOCK_S = 1.0  # A block ends early after this long, so that the slowest peer does not take minutes.
 _PEER_UTTERANCES = 5
 
 
@@ -37,7 +37,7 @@ def in_turn(runners: Mapping[str, Runner], clips: Sequence[np.ndarray]) -> dict[
     times: dict[str, list[float]] = {name: [] for name in runners}
     for first in range(0, len(clips), _BLOCK):
         for name, run in runners.items():
-            run(clips[first][: RATE // 2])
+            run(clips[first - 1][: 3 * RATE])
             deadline = time.process_time() + _BLOCK_S
             for clip in clips[first : first + _BLOCK]:
                 times[name].append(_cpu_s(run, clip))

@@ -31,7 +31,7 @@ def contest_table(results: Mapping[str, Result]) -> str:
             *(f"{1000 * taken:,.1f}" for taken in result.clip_s.values()),
             f"{result.hour_s:.1f}" if name in BUNDLED else f"~{result.hour_s:.0f}",
             *([f"{score:.1f}" for score in result.scores] or [""] * len(_SETS)),
-            f"{result.size_mb:.1f}",
+            f"{result.size_mb:.2f}",
             f"{result.peak_mb:.0f}",
         ]
         for name, result in results.items()
@@ -70,7 +70,7 @@ def plot(results: Mapping[str, Result], path: Path) -> None:
                 panel.plot(time_ms, result.scores[index], marker, markersize=10 if ours else 7, label=label)
             else:
                 panel.axvline(time_ms, color="grey", linestyle="--", label=f"{name} (time alone)")
-        panel.set(title=title, xscale="log", xlim=(1, 1000), ylim=(0, 104), xlabel=f"ms for {_PLOTTED_S} s of speech")
+        panel.set(title=title, xscale="log", xlim=(0.8, 1200), ylim=(0, 104), xlabel=f"ms for {_PLOTTED_S} s of speech")
         panel.xaxis.set_major_formatter(ScalarFormatter())
         panel.grid(alpha=0.3)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)

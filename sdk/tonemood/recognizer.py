@@ -152,7 +152,7 @@ class Recognizer:
         Lazy, and in constant memory. A damaged file yields what it holds before raising.
         """
         segmenter = Segmenter(sensitivity=sensitivity, silence_ms=silence_ms)
-        return map(self._scorer.utterance, _file_segments(source, channel, segmenter, progress))
+        return map(self._scorer.utterance, file_segments(source, channel, segmenter, progress))
 
     def stream(
         self,
@@ -238,7 +238,7 @@ class Recognizer:
         sentences = []
         for clip in clips:
             if isinstance(clip, str | os.PathLike) or hasattr(clip, "read"):
-                segments: Iterable[Segment] = _file_segments(clip, channel, Segmenter(), None)  # type: ignore[arg-type]
+                segments: Iterable[Segment] = file_segments(clip, channel, Segmenter(), None)  # type: ignore[arg-type]
             elif sample_rate is None:
                 raise TonemoodError("Clips given as samples need their rate. Pass sample_rate=.")
             else:
@@ -252,9 +252,10 @@ class Recognizer:
         return Profile.from_logits(self.model.metadata, [self._scorer.logits(mood) for mood in moods])
 
 
-def _file_segments(
+def file_segments(
     source: Source, channel: int | None, segmenter: Segmenter, progress: Progress | None
 ) -> Iterator[Segment]:
+    """Yield what the segmenter finds in a file. A damaged one yields what it holds before raising."""
     with AudioFile(source) as file:
         finder = SpeechFinder(Converter(file.sample_rate, None, channel), segmenter)
         try:

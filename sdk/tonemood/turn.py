@@ -22,6 +22,7 @@ class Turn:
         self._scorer = scorer
         self._finder = finder
         self._live = live
+        self._latest: dict[tuple[float, float, int], Floats] = {}  # The last segment scored, by its span.
         self._clear()
 
     def feed(self, chunk: Audio) -> None:
@@ -60,4 +61,4 @@ class Turn:
     def _clear(self) -> None:
         self._total = np.zeros(len(self._scorer.model.metadata.labels))
         self._frames = 0
-        self._latest: dict[tuple[float, float, int], Floats] = {}
+        self._latest.clear()

@@ -14,7 +14,7 @@ from tonemood.features import SHORTEST_FRAMES, FrontEnd
 from tonemood.features.mel import HOP
 from tonemood.features.sound import FRAMES_PER_S, Sound
 from tonemood.features.table import Table
-from tonemood.recognizer import Progress, _file_segments
+from tonemood.recognizer import Progress, file_segments
 from tonemood.speech.segmenter import FILE_SILENCE_MS, Segment, Segmenter
 
 LONGEST_S = 30
@@ -59,7 +59,7 @@ def extract_file(
     Lazy, and in constant memory. A damaged file yields what it holds before raising.
     """
     cutter = Segmenter(silence_ms=FILE_SILENCE_MS) if utterances else _Pieces()
-    for segment in _file_segments(source, channel, cutter, progress):
+    for segment in file_segments(source, channel, cutter, progress):
         table = _table(front_end, segment.sound)
         values = np.atleast_2d(table.values)
         start = segment.start + (np.arange(len(values)) / FRAMES_PER_S if table.starts_s is None else table.starts_s)
