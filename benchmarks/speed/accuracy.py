@@ -48,7 +48,9 @@ class Sets:
     def score_peer(self, peer: SvmPeer, work: Path) -> list[float]:
         """As `score_ours`. The first call trains the peer."""
         if not peer.model_path(work).exists():
-            svm = LinearSVC(C=1e-3, class_weight="balanced") if peer.linear else SVC(class_weight="balanced")
+            # The primal solver takes many minutes over thousands of correlated features.
+            svm = LinearSVC(C=1e-3, dual=True, random_state=0) if peer.linear else SVC()
+            svm.set_params(class_weight="balanced")
             model = make_pipeline(StandardScaler(), svm).fit(
                 _features(peer, self.training, work, _LONGEST_TRAINING_S * RATE), [clip.label for clip in self.training]
             )
