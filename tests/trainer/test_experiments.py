@@ -123,7 +123,8 @@ def test_each_setting_finds_its_place_in_the_recipe():
     recipe = candidate("lstm", count=13, rate=0.5, units=7, noise=0.25, seed=3).recipes[""]
     assert (recipe.front_end.settings, recipe.learner.options) == ({"count": 13}, {"units": 7})
     assert (recipe.learner.schedule.rate, recipe.augmentation.noise, recipe.seed) == (0.5, 0.25, 3)
-    assert candidate("best", **{"members.1.learner.cost": 2}).recipes[""].members[1].learner.options == {"cost": 2}
+    both = candidate("ensemble", members=[{}, {"learner": {"classifier": "svm"}}], **{"members.1.learner.cost": 2})
+    assert both.recipes[""].members[1].learner.options == {"cost": 2}
     points = sweep("svm", {"count": [5], "features": ["mfcc-flat", "mpeg7"]})
     assert [point.recipes[""].front_end.name for point in points] == ["mfcc-flat", "mpeg7"]
 
@@ -252,5 +253,5 @@ def test_each_paper_is_rerun_under_the_protocols_that_it_names(paper, data):
 def test_a_quick_reproduction_runs_every_experiment(data, tmp_path):
     assert invoke("reproduce", "mpeg7", "--data", data, "--quick", "-o", tmp_path / "quick.html").exit_code == 0
     experiments = json.loads((tmp_path / "quick.json").read_text())["experiments"]
-    assert [len(each["models"]) for each in experiments] == [5, 4, 5, 4]
+    assert [len(each["models"]) for each in experiments] == [5, 4, 5, 1]
     assert experiments[0]["models"]["SVM"]["UA"] > 30

@@ -112,7 +112,9 @@ def read_result(path: Path) -> Result:
 def extractors(recipes: Sequence[Recipe]) -> list[Extractor]:
     """Return what the recipes' classifiers are fed, each once."""
     parts = [part for recipe in recipes for part in recipe.members or (recipe,)]
-    return list({repr(extractor): extractor for extractor in (base_of(p) or p.front_end for p in parts)}.values())
+    return list(
+        {repr(extractor): extractor for extractor in (base_of(p.learner) or p.front_end for p in parts)}.values()
+    )
 
 
 def predictions_from(scores: list[list[float]], speech: Sequence[Speech], labels: Sequence[str]) -> list[Prediction]:

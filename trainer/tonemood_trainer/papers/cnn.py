@@ -8,7 +8,7 @@ from tonemood_trainer.experiments.candidates import Candidate, candidate, sweep
 from tonemood_trainer.experiments.experiment import Experiment
 from tonemood_trainer.experiments.protocols import make_folds
 
-_SPLITS = 10
+_SPLITS = 3  # The paper averaged ten.
 _EPOCHS, _RATE = 48, 1e-3  # A tenth as long as the paper's run, at ten times its rate.
 _COPIES = 4  # A clip as it is, reversed, inverted, and both.
 _SHORT = f"Unless its name says otherwise, a network runs {_EPOCHS} epochs at a rate of {_RATE}."
@@ -45,8 +45,7 @@ def experiments(clips: Mapping[str, Sequence[Clip]], quick: bool) -> Iterator[Ex
     ]
     remark = f"The paper had 65% accuracy, and no variant or augmentation helped. {_SHORT}"
     yield Experiment("RAVDESS: the CNN and its variants", "60-20-20", splits[:1], networks, remark)
-    models = [svm, cnn, network("1-D", **_VARIANTS["1-D"])]
-    yield Experiment("RAVDESS by speaker", "emobox", make_folds("emobox", ravdess), models, _SHORT)
+    yield Experiment("RAVDESS by speaker", "emobox", make_folds("emobox", ravdess), [svm, cnn], _SHORT)
 
     remark = f"The paper had 85% accuracy. {_SHORT}"
     yield Experiment("RAVDESS with TESS", "60-20-20", make_folds("60-20-20", both), [cnn], remark, examine=False)

@@ -18,12 +18,16 @@ _FINDINGS = (
 
 def experiments(clips: Mapping[str, Sequence[Clip]], quick: bool) -> Iterator[Experiment]:
     five = [candidate(f"mpeg7-{model}", name) for model, name in _NAMES.items()]
-    others = [
-        tuned(f"mpeg7-{model}", {setting: values[: 2 if quick else None]}, f"{_NAMES[model]}, {setting} by grid")
+    grids = [
+        tuned(f"mpeg7-{model}", {setting: values[: 2 if quick else None]}, f"{_NAMES[model]} by grid")
         for model, (setting, values) in _GRIDS.items()
     ]
-    others.append(candidate("mpeg7-lstm", "LSTM", **{"epochs": 2} if quick else {}))
-    for protocol, title in (("stratified", "EmoDB, 10-fold"), ("leave-one-speaker-out", "EmoDB by speaker")):
-        folds, theirs = make_folds(protocol, clips["emodb"]), protocol == "stratified"
-        yield Experiment(f"{title}: the paper's settings", protocol, folds, five, _FINDINGS, curves=not theirs)
-        yield Experiment(f"{title}: its grids, and the LSTM", protocol, folds, others)
+    lstm = candidate("mpeg7-lstm", "LSTM", **{"epochs": 2} if quick else {})
+
+    folds = make_folds("stratified", clips["emodb"])
+    yield Experiment("EmoDB, 10-fold: the paper's settings", "stratified", folds, five, _FINDINGS)
+    yield Experiment("EmoDB, 10-fold: its grids, and the LSTM", "stratified", folds, [*grids, lstm])
+    protocol = "leave-one-speaker-out"
+    folds = make_folds(protocol, clips["emodb"])
+    yield Experiment("EmoDB by speaker: the paper's settings", protocol, folds, five, curves=True)
+    yield Experiment("EmoDB by speaker: the LSTM", protocol, folds, [lstm])
