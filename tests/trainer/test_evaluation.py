@@ -10,7 +10,7 @@ from sklearn import metrics as reference
 
 from support.audio import save
 from tonemood import Mood
-from tonemood_trainer.calibration import fit_temperature, fit_threshold
+from tonemood_trainer.calibration import fit_bias, fit_temperature, fit_threshold
 from tonemood_trainer.cli import main
 from tonemood_trainer.corpora.clip import Clip
 from tonemood_trainer.evaluation import metrics
@@ -105,7 +105,7 @@ def test_the_temperature_undoes_overconfidence():
 def test_the_threshold_aims_at_precision_but_keeps_most_clips():
     confidence = np.linspace(1, 0.505, 100)
     assert fit_threshold(confidence, np.arange(100) < 72) == confidence[79]
-    assert fit_threshold(confidence, np.arange(100) < 10) == confidence[64]
+    assert fit_threshold(confidence, np.arange(100) < 10) == confidence[61]
     assert fit_threshold(confidence, np.ones(100, bool)) == 0.5
 
 
@@ -129,3 +129,9 @@ def test_nano_and_the_speech_check_hold_their_development_figures(data):
     assert figures["ordinary speech called neutral, %"] >= 90
     assert figures["clean clips in which speech is found, %"] >= 99
     assert figures["same label at -20 dB, %"] >= 95
+
+
+@pytest.mark.parametrize(("worst", "bias"), [(-1, 0), (0.5, 0.42), (50, 1)])
+def test_the_lean_to_neutral_is_the_least_that_serves(worst, bias):
+    logits = np.stack([np.linspace(worst - 1, worst, 101), np.zeros(101)], axis=1)
+    assert fit_bias(logits, 1) == pytest.approx([0, bias])

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 
 from tonemood.cli.console import note
 from tonemood.errors import TonemoodError
@@ -91,7 +91,8 @@ def run(experiment: Experiment, work: Path, *, backend: str = "loky", jobs: int 
         return Trial(candidate.recipes, labels, *parts, shares_speakers=fold.shares_speakers, examined=examined)
 
     trials = [trial(candidate, fold) for candidate in experiment.candidates for folds in sizes for fold in folds]
-    workers = Parallel(jobs, backend, return_as="generator_unordered", batch_size=1)
+    with parallel_config(backend, n_jobs=jobs):  # Only this knows "dask". Features stay with the local cores.
+        workers = Parallel(return_as="generator_unordered", batch_size=1)
     results = iter(_run_all(trials, list(speech.values()), work, experiment.title, workers))
 
     def gather(candidate: Candidate, folds: Sequence[Fold]) -> Outcome:
