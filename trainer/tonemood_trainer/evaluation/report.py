@@ -107,7 +107,7 @@ class Report:
 
     def tables(self, name: str) -> list[Table]:
         """Return a set's confusion matrix, then its table by label, then any by speaker."""
-        parts = {
+        parts: dict[str, Mapping[str, Mapping[str, float]]] = {
             "rows are true labels, columns predicted": self.confusions[name],
             "by label": self.per_label[name],
             "by speaker": self.per_speaker[name],

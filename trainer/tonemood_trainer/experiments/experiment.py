@@ -84,11 +84,11 @@ def run(experiment: Experiment, work: Path, *, backend: str = "loky", jobs: int 
     sizes = [whole, *([replace(fold, training=thinned(fold.training, share)) for fold in whole] for share in shares)]
 
     def trial(candidate: Candidate, fold: Fold) -> Trial:
-        parts = (
+        training, test, validation = (
             [speech[clip] for clip in part if clip in speech] for part in (fold.training, fold.test, fold.validation)
         )
         examined = experiment.examine and fold is whole[0]
-        return Trial(candidate.recipes, labels, *parts, shares_speakers=fold.shares_speakers, examined=examined)
+        return Trial(candidate.recipes, labels, training, test, validation, fold.shares_speakers, examined)
 
     trials = [trial(candidate, fold) for candidate in experiment.candidates for folds in sizes for fold in folds]
     with parallel_config(backend, n_jobs=jobs):  # Only this knows "dask". Features stay with the local cores.
@@ -121,7 +121,8 @@ def _readable(clip: Clip) -> bool:
 
 def _usable(folds: Sequence[Fold], speech: Mapping[Clip, Speech], labels: Sequence[str]) -> list[Fold]:
     """Return the folds, training only on clips with speech. No clip is tested whose copy is learnt from."""
-    usable, twins = [], {}
+    usable: list[Fold] = []
+    twins: dict[Clip, Clip] = {}
     for number, fold in enumerate(folds, 1):
         training, test = ([speech[clip] for clip in part if clip in speech] for part in (fold.training, fold.test))
         copied = copies(training, test)

@@ -4,11 +4,12 @@ import io
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
-from typing import ParamSpec, TypeAlias
+from typing import Any, ParamSpec, TypeAlias
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogLocator
 
 from tonemood.writers import printable
@@ -29,12 +30,12 @@ _LEGEND_CHARACTERS = 110
 def _svg(draw: Callable[P, Figure]) -> Callable[P, bytes]:
     @wraps(draw)
     def drawn(*args: P.args, **kwargs: P.kwargs) -> bytes:
-        style = {
+        style: dict[Any, Any] = {
             "text.parse_math": False,  # A label with dollar signs stays text.
             "svg.fonttype": "none",  # The browser draws the text, and has fonts for any script.
             "svg.hashsalt": "tonemood",
             "figure.constrained_layout.use": True,
-            "axes.prop_cycle": matplotlib.rcsetup.cycler(color=_COLOURS),
+            "axes.prop_cycle": cycler(color=_COLOURS),
             "axes.spines.top": False,
             "axes.spines.right": False,
             "axes.grid": True,
