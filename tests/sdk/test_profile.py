@@ -38,6 +38,26 @@ def test_a_later_build_reads_the_profile_against_the_earlier_ones_neutral(tmp_pa
     assert Recognizer(later, profile=tmp_path / "me.json").classify(sentence, RATE).confidence == pytest.approx(0.5)
 
 
+@pytest.mark.parametrize(
+    ("model", "fingerprint", "logits"),
+    [
+        ("default", "8f714ba38c55097d", [0.33, -0.94, -0.8, -0.77, 3.89, -1.71]),
+        ("nano", "76c44bd0eb6d2e86", [0.63, -1.07, -0.78, -1.23, 4.29, -1.84]),
+    ],
+)
+def test_profiles_of_each_earlier_bundled_model_still_fit(tmp_path, sentence, model, fingerprint, logits):
+    plain = Recognizer(model)
+    stored = {
+        "model": model,
+        "fingerprint": fingerprint,
+        "neutral_logits": dict(zip(plain.labels, logits, strict=True)),
+    }
+    (tmp_path / "me.json").write_text(json.dumps(STORED | stored))
+    mood = Recognizer(model, profile=tmp_path / "me.json").classify(sentence, RATE)
+    assert mood.label == "neutral"
+    assert mood.confidence < plain.classify(sentence, RATE).confidence  # This voice is flatter than most.
+
+
 def test_files_samples_and_moods_enroll_alike(nano, speech):
     profile = nano.enroll([SAMPLE])
     assert profile == nano.enroll([speech], RATE)

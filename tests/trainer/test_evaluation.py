@@ -116,14 +116,14 @@ def evaluated(*arguments):
 
 def test_default_holds_its_development_figures(data):
     figures = evaluated("default", data / "cremad", data / "ordinary")
-    assert figures["cremad, UA"] >= 62
+    assert figures["cremad, UA"] >= 66
     assert figures["ordinary speech called neutral, %"] >= 90
 
 
 def test_nano_and_the_speech_check_hold_their_development_figures(data):
     figures = evaluated("nano", "--data", data)
-    assert figures["unseen voices, UA"] >= 58
-    assert figures["noisy room, UA"] >= 45
+    assert figures["unseen voices, UA"] >= 64
+    assert figures["noisy room, UA"] >= 50
     assert figures["noise that yields an utterance, %"] <= 3
     assert figures["noisy-room clips in which speech is found, %"] >= 95
     assert figures["ordinary speech called neutral, %"] >= 90

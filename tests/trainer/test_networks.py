@@ -10,6 +10,7 @@ from tonemood.runtime import open_session
 from tonemood_trainer.classifiers import Learner
 from tonemood_trainer.networks.frozen import frozen_graph
 from tonemood_trainer.networks.pruning import most_telling, refitted
+from tonemood_trainer.networks.refit import refitted_head
 from tonemood_trainer.networks.targets import targets
 from tonemood_trainer.networks.tracing import trace
 from tonemood_trainer.schedule import Schedule
@@ -90,6 +91,14 @@ def test_targets_hold_ordinary_speech_back_and_leave_out_what_a_corpus_lacks():
     scores, lacking = targets(bank, 3, Schedule(label_smoothing=0.3, ordinary_target=0.6), ())
     assert scores[[0, 3, 5]].numpy() == pytest.approx(np.array([[0.8, 0.1, 0.1], [8 / 9, 1 / 9, 0], [0.2, 0.6, 0.2]]))
     assert lacking.nonzero().tolist() == [[3, 2], [4, 2]]
+
+
+def test_a_refitted_head_hears_the_tone_and_not_the_microphone():
+    labels, ordinary = torch.tensor([0, 1, 1] * 100), torch.tensor([False, False, True] * 100)
+    embeddings = torch.stack([labels + 0.5 * torch.randn(300), 10.0 * ordinary], dim=1)
+    head = refitted_head(embeddings, torch.eye(2)[labels], torch.zeros(300, 2, dtype=torch.bool), ordinary, 0.01)
+    assert head["weight"][1, 0] > 0.5
+    assert head["weight"][:, 1].abs().max() < 0.03
 
 
 def test_labels_that_no_corpus_has_together_stay_rivals():

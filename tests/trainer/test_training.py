@@ -66,7 +66,7 @@ def test_each_kind_learns_and_runs_in_the_sdk(corpus, small_whisper, speech, tmp
 
 
 def test_a_student_follows_its_teacher_and_not_the_labels(corpus, tmp_path, monkeypatch):
-    def contrary_teacher(_network, bank):
+    def contrary_teacher(_network, bank, _rows):
         return 10 * np.eye(2, dtype=np.float32)[1 - bank.targets], np.eye(2, dtype=np.float16)[bank.targets]
 
     monkeypatch.setattr(network_training, "outputs", contrary_teacher)
@@ -84,6 +84,7 @@ def test_a_head_teaches_from_the_clean_clips(corpus, tmp_path):
     text = """
     learner = { classifier = "lstm", schedule = { steps = 60, batch = 16, distillation = 1, imitation = 1 } }
     teachers = [{ classifier = "head", base = "nano" }]
+    head_penalty = 0.1
     """
     clips = read_corpus(corpus)
     training.train(clips, load_recipe(recipe_file(tmp_path, GENTLE + text)), out=tmp_path / "m.onnx", work=tmp_path)

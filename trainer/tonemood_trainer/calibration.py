@@ -1,4 +1,4 @@
-"""Fits a model's temperature, its threshold of doubt and its neutral voice, on speakers it did not learn from."""
+"""Fits how a model's logits become scores, its doubt and its neutral voice, on speakers it did not learn from."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -22,6 +22,9 @@ from tonemood_trainer.speech import Speech
 _WANTED_PRECISION = 0.9
 _LEAST_COVERAGE = 0.62
 _PROFILE_WEIGHT = 0.7
+_WANTED_NEUTRAL = 0.92
+_LARGEST_BIAS = 1.0
+_ROOMS_EACH = 3
 
 
 def calibrate(
@@ -35,19 +38,22 @@ def calibrate(
     speech = [item for item in validation if item.clip.corpus != ORDINARY]
     truth = np.array([labels.index(item.clip.label) for item in speech])
     clean = np.array([_logits(model, item.utterances()) for item in speech])
-    heard = [clean]
+    heard, bias, rng = [clean], np.zeros(len(labels)), np.random.default_rng(0)
+
+    def in_noisy_rooms(clips: Sequence[Speech]) -> Floats:
+        rooms = ([surroundings.noisy_room(part, rng) for part in item.utterances()] for item in clips)
+        return np.array([_logits(model, utterances) for utterances in rooms])
+
     if surroundings.rooms:
-        rng = np.random.default_rng(0)
-        heard.append(
-            np.array(
-                [_logits(model, [surroundings.noisy_room(part, rng) for part in item.utterances()]) for item in speech]
-            )
-        )
+        heard.append(in_noisy_rooms(speech))
     temperature = fit_temperature(np.concatenate(heard), np.tile(truth, len(heard)))
-    scores = softmax(clean / temperature, axis=1)
+    if surroundings.rooms and (ordinary := [item for item in validation if item.clip.corpus == ORDINARY]):
+        bias = fit_bias(in_noisy_rooms(ordinary * _ROOMS_EACH) / temperature, labels.index(NEUTRAL))
+    scores = softmax(clean / temperature + bias, axis=1)
     neutral = clean[[item.clip.label == NEUTRAL for item in speech]]
     calibration = Calibration(
         temperature=temperature,
+        bias=tuple(bias.tolist()) if bias.any() else (),
         threshold=fit_threshold(scores.max(axis=1), scores.argmax(axis=1) == truth),
         neutral_logits=tuple(centred(neutral.mean(axis=0)).tolist()) if len(neutral) else (),
         profile_weight=_PROFILE_WEIGHT,
@@ -98,6 +104,15 @@ def fit_temperature(logits: Floats, truth: NDArray[np.int64]) -> float:
         return -weights @ (targets * log_softmax(logits / np.exp(log_temperature), axis=1)).sum(axis=1)
 
     return float(np.exp(minimize_scalar(cost, bounds=(-2, 3), method="bounded").x))
+
+
+def fit_bias(ordinary: Floats, neutral: int) -> Floats:
+    """Return the least lean to neutral, up to a limit, with which 92% of these scaled logits come out neutral.
+
+    Ordinary speech in a noisy room stands in for that from a microphone that the model has never met.
+    """
+    shortfall = ordinary.max(axis=1) - ordinary[:, neutral]
+    return np.eye(ordinary.shape[1])[neutral] * min(np.quantile(shortfall, _WANTED_NEUTRAL), _LARGEST_BIAS)
 
 
 def fit_threshold(confidence: Floats, right: NDArray[np.bool_]) -> float:

@@ -34,6 +34,7 @@ class Recipe:
     corpus_balance: float = 0.3
     seed: int = 0
     polish: "Recipe | None" = None
+    head_penalty: float = 0.0
     whole_clips: bool = False
     members: "tuple[Recipe, ...]" = ()
 
@@ -41,6 +42,7 @@ class Recipe:
         check_range("window_s", self.window_s, 0.5, 30)
         check_range("ordinary_share", self.ordinary_share, 0, 0.9)
         check_range("corpus_balance", self.corpus_balance, 0, 1)
+        check_range("head_penalty", self.head_penalty, 0, 1000)
         check_whole("seed", self.seed, 0, 2**31)
         if self.examples is not None:
             check_whole("examples", self.examples, 2, 10**8)
@@ -56,8 +58,10 @@ class Recipe:
                 raise TonemoodError(
                     f"{learner.classifier} cannot learn from {self.front_end.name}. Use --features {kind.features}."
                 )
-        if (self.teachers or self.polish) and not self.learner.schedule:
-            raise TonemoodError(f"Teachers and polishing are for networks, and {self.learner.classifier} is none.")
+        if (self.teachers or self.polish or self.head_penalty) and not self.learner.schedule:
+            raise TonemoodError(
+                f"Teachers, polish and head_penalty are for networks, and {self.learner.classifier} is none."
+            )
         if any(not teacher.schedule and teacher.classifier != "head" for teacher in self.teachers):
             raise TonemoodError("A teacher is a network or a head. Change its classifier.")
 

@@ -10,6 +10,9 @@ from tonemood_trainer.bank import Bank
 from tonemood_trainer.lessons import Lesson
 from tonemood_trainer.schedule import Schedule
 
+RULED_OUT = -30.0
+"""The logit that stands in for a label that is no rival."""
+
 
 def targets(bank: Bank, classes: int, schedule: Schedule, lessons: Sequence[Lesson]) -> tuple[Tensor, Tensor]:
     """Return (examples, classes) scores, and which classes each example's corpus lacks.

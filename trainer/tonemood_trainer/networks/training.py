@@ -1,6 +1,7 @@
 """Trains a network on a bank, from labels and from teachers."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
@@ -20,16 +21,18 @@ from tonemood_trainer.lessons import Lesson
 from tonemood_trainer.networks.loop import DEVICE, fit, mixed_precision
 from tonemood_trainer.networks.network import Network
 from tonemood_trainer.networks.perturbation import perturb
-from tonemood_trainer.networks.targets import targets
+from tonemood_trainer.networks.refit import ORDINARY_TARGET, refitted_head
+from tonemood_trainer.networks.targets import RULED_OUT, targets
 from tonemood_trainer.networks.tracing import trace
 from tonemood_trainer.progress import track
 from tonemood_trainer.recipe import Recipe
+from tonemood_trainer.schedule import Schedule
 
 Watch: TypeAlias = Callable[[int, Callable[[Floats], Floats]], None]
 """Is given, now and then, the steps done and the network so far, as a function from features to logits."""
 
-_RULED_OUT = -30.0
-_INFERENCE_BATCH = 256
+_REFIT_EXAMPLES = 10_000
+_INFERENCE_BATCH = 32 if DEVICE.type == "cpu" else 256
 _ADAPT_EXAMPLES = 500
 # Running a batch in parts of like length spares a CPU most of the padding. A GPU loses more to the extra calls.
 _PARTS = 4 if DEVICE.type == "cpu" else 1
@@ -62,6 +65,8 @@ def train(
     _teach(network, banks[0], lessons, recipe.learner, recipe.seed, name, watch)
     if recipe.polish:
         _teach(network, banks[1], (), recipe.polish.learner, recipe.polish.seed, digest(banks[0].folder.name, recipe))
+    if recipe.head_penalty and (schedule := recipe.learner.schedule):
+        _refit_head(network, banks[-1], schedule, recipe.head_penalty)
     example = torch.from_numpy(banks[0].padded([int(banks[0].lengths.argmax())])).float()
     return Trained(trace(network, example, INPUT, ["logits", "embedding"]), partial(_logits, network), quantise=True)
 
@@ -78,11 +83,11 @@ def lesson_of_network(teacher: Learner, bank: Bank, classes: int, seed: int) -> 
     if not path.exists():
         network = _untrained(teacher, bank, classes, seed)
         _teach(network, bank, (), teacher, seed, name)
-        logits, hidden = outputs(network, bank)
+        logits, embeddings = outputs(network, bank, np.arange(len(bank)))
         with replacing(path) as unfinished:
-            np.savez(unfinished, logits=logits, hidden=hidden)
+            np.savez(unfinished, logits=logits, embeddings=embeddings)
     with np.load(path) as saved:
-        return Lesson(saved["logits"], saved["hidden"], np.arange(len(bank)))
+        return Lesson(saved["logits"], saved["embeddings"], np.arange(len(bank)))
 
 
 def _untrained(learner: Learner, bank: Bank, classes: int, seed: int) -> Network:
@@ -116,7 +121,7 @@ def _teach(
         batches = [_batch(bank, part) for part in np.array_split(indices, min(parts, len(indices)))]
         embedding = torch.cat([network.embed(perturb(features, schedule), lengths) for features, lengths in batches])
         embedding, rows = network.standardise(embedding), torch.from_numpy(indices).to(DEVICE)
-        value = functional.cross_entropy(network.head(embedding).masked_fill(lacking[rows], _RULED_OUT), scores[rows])
+        value = functional.cross_entropy(network.head(embedding).masked_fill(lacking[rows], RULED_OUT), scores[rows])
         return value + schedule.imitation * sum(imitator(embedding, rows) for imitator in imitators)
 
     fit(
@@ -131,19 +136,27 @@ def _teach(
     )
 
 
+def _refit_head(network: Network, bank: Bank, schedule: Schedule, penalty: float) -> None:
+    rows = np.arange(0, len(bank), -(-len(bank) // _REFIT_EXAMPLES))
+    embeddings = network.standardise(torch.from_numpy(outputs(network, bank, rows)[1]).to(DEVICE).float()).cpu()
+    scores, lacking = targets(bank, network.classes, replace(schedule, ordinary_target=ORDINARY_TARGET), ())
+    ordinary = torch.from_numpy(bank.sources[rows] < 0)
+    network.head[-1].load_state_dict(refitted_head(embeddings, scores[rows], lacking[rows], ordinary, penalty))
+
+
 @torch.inference_mode()
-def outputs(network: Network, bank: Bank) -> tuple[Floats, Floats]:
-    """Return the logits and the mean hidden state of each example."""
-    order = np.argsort(bank.lengths, kind="stable")  # Batches of like length need no padding.
-    logits, states = [], []
-    with track("Consulting a teacher", len(bank)) as report, mixed_precision():
-        for start in range(0, len(bank), _INFERENCE_BATCH):
-            scores, embedding = network(*_batch(bank, order[start : start + _INFERENCE_BATCH]))
+def outputs(network: Network, bank: Bank, rows: NDArray[np.int64]) -> tuple[Floats, Floats]:
+    """Return the logits and the embedding of those examples."""
+    order = np.argsort(bank.lengths[rows], kind="stable")  # Batches of like length need no padding.
+    logits, embeddings = [], []
+    with track("Embedding examples", len(rows)) as report, mixed_precision():
+        for start in range(0, len(rows), _INFERENCE_BATCH):
+            scores, embedding = network(*_batch(bank, rows[order[start : start + _INFERENCE_BATCH]]))
             logits.append(scores.float())
-            states.append(embedding[:, : network.embedding_size // 2].half())
+            embeddings.append(embedding.half())
             report(start)
     restore = np.argsort(order)
-    return torch.cat(logits).cpu().numpy()[restore], torch.cat(states).cpu().numpy()[restore]
+    return torch.cat(logits).cpu().numpy()[restore], torch.cat(embeddings).cpu().numpy()[restore]
 
 
 def _batch(bank: Bank, indices: NDArray[np.int64]) -> tuple[Tensor, Tensor]:

@@ -1,0 +1,40 @@
+"""Fits a trained network's head afresh, so that it carries over better to other microphones."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from tonemood_trainer.networks.targets import RULED_OUT
+
+ORDINARY_TARGET = 0.5
+_ITERATIONS = 60
+
+
+def refitted_head(
+    embeddings: Tensor, scores: Tensor, lacking: Tensor, ordinary: Tensor, penalty: float
+) -> dict[str, Tensor]:
+    """Return the weight and bias of a ridge logistic regression from (examples, size) to the `targets`.
+
+    It is blind to the direction in which `ordinary` examples differ from acted ones of their label: that is the
+    sound of their microphones, and no tone of voice.
+    """
+    centre, blind = embeddings.mean(dim=0), torch.eye(embeddings.shape[1])
+    labels = scores.argmax(dim=1)
+    if (alike := ~ordinary & torch.isin(labels, labels[ordinary])).any():
+        direction = functional.normalize(embeddings[ordinary].mean(dim=0) - embeddings[alike].mean(dim=0), dim=0)
+        blind -= direction.outer(direction)
+    seen = (embeddings - centre) @ blind
+    weight = torch.zeros(scores.shape[1], embeddings.shape[1], requires_grad=True)
+    bias = torch.zeros(scores.shape[1], requires_grad=True)
+    optimiser = torch.optim.LBFGS([weight, bias], max_iter=_ITERATIONS, line_search_fn="strong_wolfe")
+
+    def cost() -> Tensor:
+        optimiser.zero_grad()
+        logits = functional.linear(seen, weight, bias).masked_fill(lacking, RULED_OUT)
+        value = functional.cross_entropy(logits, scores) + penalty * weight.square().sum()
+        value.backward()
+        return value
+
+    optimiser.step(cost)
+    final = weight.detach() @ blind
+    return {"weight": final, "bias": bias.detach() - final @ centre}
