@@ -4,7 +4,7 @@ from tonemood.async_turn import AsyncTurn
 from tonemood.audio.files import AudioFile
 from tonemood.audio.microphone import Device, devices
 from tonemood.conversation import Conversation, MoodChange, Summary
-from tonemood.errors import TonemoodError
+from tonemood.errors import DamagedFileError, TonemoodError
 from tonemood.listener import Listener
 from tonemood.model import BUNDLED
 from tonemood.mood import AFFECT, Mood, Utterance
@@ -14,7 +14,7 @@ from tonemood.speech.segmenter import FILE_SILENCE_MS
 from tonemood.stream import Stream
 from tonemood.turn import Turn
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "AFFECT",
@@ -25,6 +25,7 @@ __all__ = [
     "AsyncTurn",
     "AudioFile",
     "Conversation",
+    "DamagedFileError",
     "Device",
     "Listener",
     "Mood",

@@ -38,7 +38,7 @@ def calibrate(
     speech = [item for item in validation if item.clip.corpus != ORDINARY]
     truth = np.array([labels.index(item.clip.label) for item in speech])
     clean = np.array([_logits(model, item.utterances()) for item in speech])
-    heard, bias, rng = [clean], np.zeros(len(labels)), np.random.default_rng(0)
+    heard, rng = [clean], np.random.default_rng(0)
 
     def in_noisy_rooms(clips: Sequence[Speech]) -> Floats:
         rooms = ([surroundings.noisy_room(part, rng) for part in item.utterances()] for item in clips)
@@ -47,6 +47,7 @@ def calibrate(
     if surroundings.rooms:
         heard.append(in_noisy_rooms(speech))
     temperature = fit_temperature(np.concatenate(heard), np.tile(truth, len(heard)))
+    bias: Floats = np.zeros(len(labels))
     if surroundings.rooms and (ordinary := [item for item in validation if item.clip.corpus == ORDINARY]):
         bias = fit_bias(in_noisy_rooms(ordinary * _ROOMS_EACH) / temperature, labels.index(NEUTRAL))
     scores = softmax(clean / temperature + bias, axis=1)
