@@ -47,8 +47,10 @@ def experiments(clips: Mapping[str, Sequence[Clip]], quick: bool) -> Iterator[Ex
     yield Experiment("RAVDESS: the CNN and its variants", "60-20-20", splits[:1], networks, remark)
     yield Experiment("RAVDESS by speaker", "emobox", make_folds("emobox", ravdess), [svm, cnn], _SHORT)
 
-    remark = f"The paper had 85% accuracy. {_SHORT}"
-    yield Experiment("RAVDESS with TESS", "60-20-20", make_folds("60-20-20", both), [cnn], remark, examine=False)
+    # At the short runs' rate, one late step can lose a whole emotion of TESS.
+    steady = [network("CNN, 150 epochs at the paper's rate", epochs=150, rate=1e-4)]
+    remark = "The paper had 85% accuracy."
+    yield Experiment("RAVDESS with TESS", "60-20-20", make_folds("60-20-20", both), steady, remark, examine=False)
     remark = f"Each fold learns from one of TESS's two actresses and half of RAVDESS's actors. {_SHORT}"
     folds = make_folds("speakers", both, 2)
     yield Experiment("RAVDESS with TESS, by speaker", "speakers", folds, [cnn], remark, examine=False)
