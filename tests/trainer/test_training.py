@@ -90,6 +90,7 @@ def test_a_head_teaches_from_the_clean_clips(corpus, tmp_path):
     training.train(clips, load_recipe(recipe_file(tmp_path, GENTLE + text)), out=tmp_path / "m.onnx", work=tmp_path)
     student = Recognizer(tmp_path / "m.onnx")
     assert np.mean([student.classify_file(clip.path).label == clip.label for clip in clips]) > 0.9
+    assert "emodb" in student.model.metadata.trained_on["inherited"]
 
 
 def test_a_model_accepts_the_profiles_of_those_that_it_succeeds(corpus, speech, tmp_path):

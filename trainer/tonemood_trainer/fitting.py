@@ -135,7 +135,7 @@ def fit(
     recipe = replace(recipe, window_s=min([recipe.window_s, *(base.window_s for base in bases if base)]))
     ensemble = recipe.learner.build(len(parts), len(labels)) if recipe.members else None
     speech = _as_heard(speech, recipe)
-    empty = Fitted(recipe, tuple(labels), provenance(speech, recipe, bases), (), ensemble)
+    empty = Fitted(recipe, tuple(labels), provenance(speech, recipe), (), ensemble)
     glance = (lambda step, member: watch(step, replace(empty, members=(member,)))) if watch and not ensemble else None
     members = []
     for part, base in zip(parts, bases, strict=True):

@@ -1,7 +1,7 @@
 """What a model has learnt from, itself and through the weights that it starts with."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any
@@ -20,13 +20,14 @@ def base_of(learner: Learner) -> Embedding | None:
 
 
 def inherited(recipe: Recipe) -> list[str]:
-    """Return the corpora that the recipe's starting weights learnt from: no test on them is of unseen speakers."""
-    return _corpora(base_of(part.learner) for part in recipe.members or (recipe,))
+    """Return the corpora that its bases learnt from, its teachers' too: no test on them is of unseen speakers."""
+    bases = [base_of(learner) for part in recipe.members or (recipe,) for learner in (part.learner, *part.teachers)]
+    return sorted({corpus for base in bases if base for corpus in base.corpora})
 
 
-def provenance(speech: Sequence[Speech], recipe: Recipe, bases: Iterable[Embedding | None]) -> dict[str, Any]:
+def provenance(speech: Sequence[Speech], recipe: Recipe) -> dict[str, Any]:
     """Counts and the recipe. Paths and speakers' names stay out, because a model is passed on."""
-    counts, corpora = Counter(item.clip.corpus for item in speech), _corpora(bases)
+    counts, corpora = Counter(item.clip.corpus for item in speech), inherited(recipe)
     summary = ", ".join(f"{corpus} ({count:,} clips)" for corpus, count in sorted(counts.items()))
     return {
         "summary": summary + f", on a base that learnt from {', '.join(corpora)}" * bool(corpora),
@@ -34,10 +35,6 @@ def provenance(speech: Sequence[Speech], recipe: Recipe, bases: Iterable[Embeddi
         "inherited": corpora,
         "recipe": asdict(recipe, dict_factory=_without_folders),
     }
-
-
-def _corpora(bases: Iterable[Embedding | None]) -> list[str]:
-    return sorted({corpus for base in bases if base for corpus in base.corpora})
 
 
 def _without_folders(fields: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -6,7 +6,6 @@ from torch.nn import functional
 
 from tonemood_trainer.networks.targets import RULED_OUT
 
-ORDINARY_TARGET = 0.5
 _ITERATIONS = 60
 
 

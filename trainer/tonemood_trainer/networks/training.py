@@ -21,7 +21,7 @@ from tonemood_trainer.lessons import Lesson
 from tonemood_trainer.networks.loop import DEVICE, fit, mixed_precision
 from tonemood_trainer.networks.network import Network
 from tonemood_trainer.networks.perturbation import perturb
-from tonemood_trainer.networks.refit import ORDINARY_TARGET, refitted_head
+from tonemood_trainer.networks.refit import refitted_head
 from tonemood_trainer.networks.targets import RULED_OUT, targets
 from tonemood_trainer.networks.tracing import trace
 from tonemood_trainer.progress import track
@@ -139,7 +139,8 @@ def _teach(
 def _refit_head(network: Network, bank: Bank, schedule: Schedule, penalty: float) -> None:
     rows = np.arange(0, len(bank), -(-len(bank) // _REFIT_EXAMPLES))
     embeddings = network.standardise(torch.from_numpy(outputs(network, bank, rows)[1]).to(DEVICE).float()).cpu()
-    scores, lacking = targets(bank, network.classes, replace(schedule, ordinary_target=ORDINARY_TARGET), ())
+    modest = replace(schedule, ordinary_target=max(0.5, 1.5 / network.classes))  # Of two labels, a half is no lead.
+    scores, lacking = targets(bank, network.classes, modest, ())
     ordinary = torch.from_numpy(bank.sources[rows] < 0)
     network.head[-1].load_state_dict(refitted_head(embeddings, scores[rows], lacking[rows], ordinary, penalty))
 
