@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol
@@ -25,15 +25,6 @@ INPUT = "features"
 _LENGTHS_S = (0.12, 0.5, 1.03, 2.0, 3.21, 9.0)
 # The most by which a score may differ from the source's: anywhere before int8, and on average at any length after.
 _EXACT, _QUANTISED = 2e-3, 0.06
-
-
-@dataclass(frozen=True)
-class Trained:
-    """A network's graph, and the network as a function from one window's features to logits."""
-
-    graph: onnx.ModelProto
-    source: Callable[[Floats], Floats]
-    quantise: bool
 
 
 class Exportable(Protocol):

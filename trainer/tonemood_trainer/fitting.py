@@ -166,7 +166,7 @@ def _fit_network(data: _Material, recipe: Recipe, watch: Callable[[int, _Member]
     network = training.train(
         banks, len(data.labels), recipe, lessons, watch and (lambda step, source: watch(step, member(source)))
     )
-    return replace(member(network.source), quantise=network.quantise)
+    return replace(member(network.source), quantise=True)
 
 
 def _fit_estimator(data: _Material, recipe: Recipe) -> _Member:

@@ -1,22 +1,23 @@
 """Trains a network on a bank, from labels and from teachers."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
+import onnx
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
 from tonemood.arrays import Floats
-from tonemood.storage import replacing
 from tonemood_trainer.bank import Bank
-from tonemood_trainer.cache import digest
+from tonemood_trainer.cache import cached, digest
 from tonemood_trainer.classifiers import Learner
-from tonemood_trainer.export import INPUT, Trained
+from tonemood_trainer.export import INPUT
 from tonemood_trainer.lessons import Lesson
 from tonemood_trainer.networks.loop import DEVICE, fit, mixed_precision
 from tonemood_trainer.networks.network import Network
@@ -36,6 +37,14 @@ _INFERENCE_BATCH = 32 if DEVICE.type == "cpu" else 256
 _ADAPT_EXAMPLES = 500
 # Running a batch in parts of like length spares a CPU most of the padding. A GPU loses more to the extra calls.
 _PARTS = 4 if DEVICE.type == "cpu" else 1
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A network's graph, and the network as a function from one window's features to logits."""
+
+    graph: onnx.ModelProto
+    source: Callable[[Floats], Floats]
 
 
 class _Imitator(nn.Module):
@@ -68,7 +77,7 @@ def train(
     if recipe.head_penalty and (schedule := recipe.learner.schedule):
         _refit_head(network, banks[-1], schedule, recipe.head_penalty)
     example = torch.from_numpy(banks[0].padded([int(banks[0].lengths.argmax())])).float()
-    return Trained(trace(network, example, INPUT, ["logits", "embedding"]), partial(_logits, network), quantise=True)
+    return Trained(trace(network, example, INPUT, ["logits", "embedding"]), partial(_logits, network))
 
 
 @torch.inference_mode()
@@ -79,14 +88,14 @@ def _logits(network: Network, features: Floats) -> Floats:
 def lesson_of_network(teacher: Learner, bank: Bank, classes: int, seed: int) -> Lesson:
     """Train the teacher, and have it hear every example."""
     name = digest(teacher, seed)
-    path = bank.folder / f"lesson-{name}.npz"
-    if not path.exists():
+
+    def write(path: Path) -> None:
         network = _untrained(teacher, bank, classes, seed)
         _teach(network, bank, (), teacher, seed, name)
         logits, embeddings = outputs(network, bank, np.arange(len(bank)))
-        with replacing(path) as unfinished:
-            np.savez(unfinished, logits=logits, embeddings=embeddings)
-    with np.load(path) as saved:
+        np.savez(path, logits=logits, embeddings=embeddings)
+
+    with np.load(cached(bank.folder / f"lesson-{name}.npz", write)) as saved:
         return Lesson(saved["logits"], saved["embeddings"], np.arange(len(bank)))
 
 
