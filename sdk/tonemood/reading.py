@@ -54,4 +54,4 @@ class Reading:
 
 
 def unit(vector: Floats) -> Floats:
-    return vector / (float(vector @ vector) ** 0.5 or 1)
+    return vector / (float(vector.dot(vector)) ** 0.5 or 1)

@@ -1,5 +1,7 @@
 """The log-mel front end of the bundled models."""
 
+import math
+
 import numpy as np
 
 from tonemood.arrays import Floats
@@ -17,8 +19,9 @@ def log_mel(sound: Sound) -> Floats:
     power = np.einsum("fb->f", sound.mel).astype(np.float64)
     total = float(power.sum())
     level = float((power * power).sum()) / total if total else 1.0
-    scaled = sound.mel * np.float32(1 / max(level, 1e-36))
-    np.log(scaled.clip(_RANGE, np.inf, out=scaled), out=scaled)
-    scaled *= np.float32(0.25 / np.log(10))
-    scaled += 1.125
+    level = max(level, 1e-30)
+    scaled = sound.mel.clip(np.float32(_RANGE * level), np.inf)
+    np.log(scaled, out=scaled)
+    scaled *= np.float32(0.25 / math.log(10))
+    scaled += np.float32(1.125 - math.log10(level) / 4)
     return scaled

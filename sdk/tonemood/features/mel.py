@@ -11,9 +11,9 @@ WINDOW = 400
 HISTORY = WINDOW - HOP
 """Samples before a hop that its frame also covers."""
 
-STEP_FRAMES = 4
-"""Frames go through the filters in fours, as a stream delivers them. BLAS then rounds alike however the audio
-was cut into chunks, and stays on one core."""
+# Frames go through the filters in groups of one size, each frame always in the same row. BLAS then rounds alike
+# however the audio was cut into chunks, and stays on one core.
+_GROUP = 16
 _BATCH_FRAMES = 400
 
 
@@ -45,34 +45,37 @@ def _filter_block(bands: slice) -> tuple[slice, slice, Floats]:
 _FILTER_BLOCKS = [_filter_block(bands) for bands in (slice(0, 48), slice(48, 64), slice(64, BANDS))]
 
 
-def mel_power(samples: Floats) -> Floats:
+def mel_power(samples: Floats, first_frame: int = 0) -> Floats:
     """Return (frames, 80) mel power: Whisper's analysis, but with frames that never look ahead.
 
     `samples` is mono at 16 kHz and begins with `HISTORY` samples of context. Each frame is a 25 ms
-    Hann window that ends with its 10 ms hop.
+    Hann window that ends with its 10 ms hop. `first_frame` counts those of the stream that came before.
     """
     count = (len(samples) - HISTORY) // HOP
     samples = np.ascontiguousarray(samples)
     frames = np.ndarray((count, WINDOW), samples.dtype, samples, 0, (HOP * samples.itemsize, samples.itemsize))
-    mel = np.empty((-(-count // STEP_FRAMES), STEP_FRAMES, BANDS), np.float32)
+    skipped = first_frame % _GROUP
+    mel = np.empty((-(-(skipped + count) // _GROUP), _GROUP, BANDS), np.float32)
     # One block for all the work, and the largest: malloc keeps that for the next call. Several of a like size would go
     # back to the system each time, and fetching them again takes longer than the transform.
     scratch = np.empty(_BATCH_FRAMES * 2 * WINDOW, samples.dtype)
-    for first in range(0, count, _BATCH_FRAMES):
-        steps = mel[first // STEP_FRAMES : (first + _BATCH_FRAMES) // STEP_FRAMES]
-        power = _power(frames[first : first + _BATCH_FRAMES], len(steps), scratch)
+    for row in range(0, skipped + count, _BATCH_FRAMES):
+        groups = mel[row // _GROUP : (row + _BATCH_FRAMES) // _GROUP]
+        batch = frames[max(row - skipped, 0) : row - skipped + _BATCH_FRAMES]
+        power = _power(batch, max(skipped - row, 0), len(groups), scratch)
         for bins, bands, weights in _FILTER_BLOCKS:
-            np.matmul(power[:, :, bins], weights, out=steps[:, :, bands])
-    return mel.reshape(-1, BANDS)[:count]
+            np.matmul(power[:, :, bins], weights, out=groups[:, :, bands])
+    return mel.reshape(-1, BANDS)[skipped : skipped + count]
 
 
-def _power(frames: Floats, steps: int, scratch: Floats) -> Floats:
-    """Return the power spectra as (steps, STEP_FRAMES, bins), in `scratch`. Zeros fill the last step."""
+def _power(frames: Floats, skipped: int, groups: int, scratch: Floats) -> Floats:
+    """Return the power spectra as (groups, _GROUP, bins), in `scratch`, with rows of zeros before and after."""
     windowed = np.einsum("fs,s->fs", frames, _HANN, out=scratch[: frames.size].reshape(frames.shape))
     # Only with a float32 scale factor, which "forward" brings, does NumPy transform in single precision.
     parts = np.fft.rfft(windowed, norm="forward").astype(np.complex64, copy=False).ravel().view(np.float32)
     np.square(parts, out=parts)
-    power = scratch.view(np.float32)[: steps * STEP_FRAMES * len(_FILTERS)]
-    np.add(parts[::2], parts[1::2], out=power[: len(parts) // 2])
-    power[len(parts) // 2 :] = 0
-    return power.reshape(steps, STEP_FRAMES, -1)
+    power = scratch.view(np.float32)[: groups * _GROUP * len(_FILTERS)]
+    start, end = skipped * len(_FILTERS), (skipped + len(frames)) * len(_FILTERS)
+    np.add(parts[::2], parts[1::2], out=power[start:end])
+    power[:start] = power[end:] = 0
+    return power.reshape(groups, _GROUP, -1)

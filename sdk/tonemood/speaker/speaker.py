@@ -122,7 +122,7 @@ class Speaker:
             if self._lessons:
                 logits = self._fitted().corrected(reading, logits)
             if learn:
-                self._voices.learn(reading, alone, logits, own=own)
+                self._voices.learn(reading, alone, logits, voice, sameness, own=own)
                 if self._lessons:
                     self._keep_up()
         return self._scale.mood(logits, reading, self.name)

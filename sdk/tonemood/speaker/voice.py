@@ -34,7 +34,7 @@ class Voice:
 
     def likeness(self, reading: Reading) -> float:
         """Return the mean cosine between the reading's identity and those heard; 1 where the model gives none."""
-        return 1.0 if self.identity is None or reading.identity is None else float(self.identity @ reading.identity)
+        return 1.0 if self.identity is None or reading.identity is None else float(self.identity.dot(reading.identity))
 
     def coherence(self) -> float | None:
         """Return the mean cosine between two of its own utterances, if it has heard two."""

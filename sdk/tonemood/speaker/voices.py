@@ -77,12 +77,15 @@ class Voices:
             say *= _steadiness(voice) * max(self._scale.calmness(alone), (voice.weight / _KNOWN) ** 2)
         return alone + say * (against - alone)
 
-    def learn(self, reading: Reading, alone: Floats, adapted: Floats, *, own: bool) -> None:
+    def learn(
+        self, reading: Reading, alone: Floats, adapted: Floats, voice: Voice | None, sameness: float, *, own: bool
+    ) -> None:
         """An utterance weighs as much as it and the last few seem to be nothing unusual.
 
-        With `own`, it is the own voice's whatever it sounds like.
+        It goes to the `nearest` voice. With `own`, it is the own voice's whatever it sounds like.
         """
-        voice, sameness = (self.own, 1.0) if own else self.nearest(reading)
+        if own:
+            voice, sameness = self.own, 1.0
         joins = voice is not None and (own or voice.likeness(reading) >= self._least_likeness(voice))
         if voice and voice.weight >= _KNOWN and sameness:
             lead = self._scale.neutral_lead(adapted)

@@ -58,7 +58,8 @@ class SpeechCheck:
             first, end = max(step - CONTEXT_STEPS, 0), self.length // STEP
             if self._mel.end < first * STEP_FRAMES:
                 self._mel.forget(first * STEP_FRAMES)
-            self._mel.append(mel_power(self._samples.view(self._mel.end * HOP - HISTORY, end * STEP)), keep=True)
+            fresh = self._samples.view(self._mel.end * HOP - HISTORY, end * STEP)
+            self._mel.append(mel_power(fresh, self._mel.end), keep=True)
             (probabilities,) = self._session.run(None, {"mel": self.sound(first, end).mel[None]})
             self._first_known, self._known = step, probabilities[0, step - first :]
         return self._known[step - self._first_known :]

@@ -29,7 +29,7 @@ class Proposer:
     def proposes(self, step: Floats) -> bool:
         frame = step[-_FRAME:]
         frame = frame - np.add.reduce(frame) / _FRAME
-        level = (float(frame @ frame) / _FRAME) ** 0.5
+        level = (float(frame.dot(frame)) / _FRAME) ** 0.5
         self._levels.append(level)
         if not level:
             return False
