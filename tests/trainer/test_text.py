@@ -140,9 +140,9 @@ def test_held_out_sentences_in_a_flat_voice(nano):
         name: np.mean(list(shares.values())) for name, shares in trials(nano, [FLAT], held_out(test=True), ["stop"])
     }
     assert figures["awkward requests that get a prompt line"] <= 0.05
-    assert figures["frustration called angry"] >= 0.85
-    assert figures["complaints called angry"] >= 0.78
-    assert figures["a denied or past emotion is not reported"] >= 0.8
+    assert figures["frustration called angry"] >= 0.9
+    assert figures["complaints called angry"] >= 0.82
+    assert figures["a denied or past emotion is not reported"] >= 0.87
     assert figures["a stressed emotion is reported"] >= 0.9
     assert min(figures[f"swearing masked as {style} counts the same"] for style in STYLES) >= 0.9
     assert figures["keywords do not mislead"] >= 0.97
@@ -151,14 +151,14 @@ def test_held_out_sentences_in_a_flat_voice(nano):
 
 def test_real_requests_seldom_get_a_prompt_line(nano, data):
     requests = read_requests(data / "requests").test
-    assert np.mean([bool(nano.with_text(FLAT, text).prompt()) for text in requests]) < 0.015
+    assert np.mean([bool(nano.with_text(FLAT, text).prompt()) for text in requests]) < 0.012
 
 
 def test_the_bundled_model_reaches_its_macro_f1(nano, data):
     report = Report("", nano.labels)
     add_text_alone(report, nano, data / "goemotions", test=True)
     assert report.figures["GoEmotions, as published, macro-F1"].value >= 0.58
-    assert report.figures["GoEmotions, top label, macro-F1"].value >= 0.575
+    assert report.figures["GoEmotions, top label, macro-F1"].value >= 0.579
 
 
 def test_the_corpora_own_sentences_change_no_label(nano, data):

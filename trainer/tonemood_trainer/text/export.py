@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
+from onnx import numpy_helper
 
 from tonemood.errors import TonemoodError
 from tonemood.text.model import FORMAT, INPUT, KEY, WINDOW_WORDS, TextModel
@@ -26,6 +27,7 @@ def write_text_model(
         assert isinstance(network.vectors, WordVectors)
         network.vectors = PackedVectors(network.vectors)
     graph = trace(scorer, torch.ones(1, 5, dtype=torch.int64), INPUT, ["scores"])
+    _store_halved(graph)
     metadata = {
         "format": FORMAT,
         "labels": LABELS,
@@ -41,5 +43,14 @@ def write_text_model(
     for length in (1, 2, 7, WINDOW_WORDS):
         words = (["why", "does", "this", "never", "work"] * length)[:length]
         mood, expected = model.classify(" ".join(words)), scorer(torch.tensor([vocabulary.numbers(words)]))
-        if not mood or not np.allclose(list(mood.scores.values()), expected.detach()[0], atol=1e-3):
+        if not mood or not np.allclose(list(mood.scores.values()), expected.detach()[0], atol=5e-3):
             raise TonemoodError(f"The export differs from the trained model on {length} words. Please report this.")
+
+
+def _store_halved(model: onnx.ModelProto) -> None:
+    """Keep the GRUs' weights as float16. onnxruntime widens them once, as it loads the file."""
+    wanted = {name for node in model.graph.node if node.op_type == "GRU" for name in node.input[1:3]}
+    for tensor in model.graph.initializer:
+        if (name := tensor.name) in wanted:
+            tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), f"{name}.half"))
+            model.graph.node.insert(0, onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))

@@ -19,7 +19,13 @@ from tonemood_trainer.text.scoring import truth_table
 
 _BATCH = 96
 _PEAK_RATE = 4e-3
-_WORD_DROPOUT = 0.05
+_UNKNOWN_SHARE, _STRAY_SHARE = 0.04, 0.03
+
+
+def _garbled(words: Tensor) -> Tensor:
+    """Hide a few words, and swap a few for another sentence's, so that no pattern is learnt only word for word."""
+    words = words.where(torch.rand(words.shape) >= _STRAY_SHARE, words.roll(1, 0))
+    return words.masked_fill(torch.rand(words.shape) < _UNKNOWN_SHARE, UNKNOWN)
 
 
 class Learner:
@@ -39,9 +45,11 @@ class Learner:
             self._rng.shuffle(batches)
             total = 0.0
             for step, (words, truth) in enumerate(batches):
-                logits = network(words.masked_fill(torch.rand(words.shape) < _WORD_DROPOUT, UNKNOWN))
-                targets = (truth / truth.sum((1, 2), keepdim=True))[:, : network.kinds]
-                loss = nn.functional.cross_entropy(logits.flatten(1), targets.flatten(1), reduction="sum")
+                targets = (truth / truth.sum((1, 2), keepdim=True))[:, : network.kinds].flatten(1)
+                opinions = network.opinions(_garbled(words))
+                loss = nn.functional.cross_entropy(
+                    torch.cat(opinions), targets.repeat(len(opinions), 1), reduction="sum"
+                ) / len(opinions)
                 (loss / _BATCH).backward()
                 total += loss.item()
                 rate = float(np.interp((epoch + step / len(batches)) / epochs, [0, 0.05, 1], [1e-4, _PEAK_RATE, 0]))

@@ -1,9 +1,10 @@
-"""The text network: word vectors, a GRU in both directions, and the maximum over the words."""
+"""The text network: word vectors, GRUs in both directions, and the maximum over the words."""
 
 import torch
 from torch import Tensor, nn
 
-_WIDTH, _HIDDEN = 64, 96
+_WIDTH, _READERS = 64, 2
+_TOWARDS_COMMENTS = 1.0  # In logits. Most of the training sentences are talk, which biases the choice.
 COMMENT, TALK = 0, 1
 """The two kinds of text. A question is curiosity in a comment, and in talk to an assistant only a question."""
 
@@ -34,21 +35,38 @@ class PackedVectors(nn.Module):
         return self.table[words].float() * self.scale[words]
 
 
-class TextNetwork(nn.Module):
-    """Scores each label for each of the first `kinds` of text, so that one kind's habits do not bend the other's."""
+class Reader(nn.Module):
+    def __init__(self, hidden: int, outputs: int, dropout: float) -> None:
+        super().__init__()
+        self.dropout = nn.Dropout(dropout)
+        self.gru = nn.GRU(_WIDTH, hidden, batch_first=True, bidirectional=True)
+        self.head = nn.Linear(2 * hidden, outputs)
 
-    def __init__(self, start: Tensor, kinds: int, labels: int) -> None:
+    def forward(self, vectors: Tensor) -> Tensor:
+        states, _ = self.gru(self.dropout(vectors))
+        return self.head(self.dropout(states.max(1).values))
+
+
+class TextNetwork(nn.Module):
+    """Scores each label for each of the first `kinds` of text, so that one kind's habits do not bend the other's.
+
+    Its readers share the vectors, which take most of the file. Each learns by itself, so their slips seldom coincide.
+    """
+
+    def __init__(self, start: Tensor, kinds: int, labels: int, hidden: int, dropout: float) -> None:
         super().__init__()
         self.kinds = kinds
         self.vectors: nn.Module = WordVectors(start)
-        self.dropout = nn.Dropout(0.3)
-        self.gru = nn.GRU(_WIDTH, _HIDDEN, batch_first=True, bidirectional=True)
-        self.head = nn.Linear(2 * _HIDDEN, kinds * labels)
+        self.readers = nn.ModuleList(Reader(hidden, kinds * labels, dropout) for _ in range(_READERS))
+
+    def opinions(self, words: Tensor) -> list[Tensor]:
+        """(sentences, words) numbers in, each reader's (sentences, kinds * labels) logits out."""
+        vectors = self.vectors(words)
+        return [reader(vectors) for reader in self.readers]
 
     def forward(self, words: Tensor) -> Tensor:
-        """(sentences, words) numbers in, (sentences, kinds, labels) logits out."""
-        states, _ = self.gru(self.dropout(self.vectors(words)))
-        return self.head(self.dropout(states.max(1).values)).reshape(words.shape[0], self.kinds, -1)
+        """Return (sentences, kinds, labels) logits."""
+        return torch.stack(self.opinions(words)).mean(0).reshape(words.shape[0], self.kinds, -1)
 
 
 class Scorer(nn.Module):
@@ -61,12 +79,13 @@ class Scorer(nn.Module):
     def __init__(self, general: TextNetwork, specialist: TextNetwork, labels: int) -> None:
         super().__init__()
         self.general, self.specialist = general, specialist
+        self.kind_bias = nn.Buffer(torch.tensor([_TOWARDS_COMMENTS, 0]))
         self.comment_bias = nn.Buffer(torch.zeros(labels))
 
     def forward(self, words: Tensor) -> Tensor:
         return self.mix(self.general(words), self.specialist(words))
 
     def mix(self, general: Tensor, specialist: Tensor) -> Tensor:
-        kind = general.logsumexp(2).softmax(1)
+        kind = (general.logsumexp(2) + self.kind_bias).softmax(1)
         comment = (general[:, COMMENT] + specialist[:, COMMENT]) / 2 + self.comment_bias
         return kind[:, COMMENT, None] * comment.softmax(1) + kind[:, TALK, None] * general[:, TALK].softmax(1)

@@ -58,6 +58,9 @@ class Patterns:
             return " ".join(words[start : start + self._rng.randint(1, 4)])
         if name == "real":
             return self._rng.choice(self._requests) if self._requests else self._expand("request", feeling)
+        if name == "spliced":
+            first, second = (self._expand("real", feeling).split() for _ in range(2))
+            return " ".join(first[: self._rng.randint(1, len(first))] + second[self._rng.randrange(len(second)) :])
         if name == "sworn":
             return self._sworn(feeling)
         if name.startswith("other_"):
