@@ -6,6 +6,7 @@ import torch
 
 from support.audio import RATE, save
 from support.corpus import voiced
+from support.whisper import random_whisper
 from tonemood import Recognizer, TonemoodError
 from tonemood_trainer.augment.surroundings import Surroundings
 from tonemood_trainer.corpora import read_corpus
@@ -13,7 +14,10 @@ from tonemood_trainer.dataset.groups import BLOCK, make_groups
 from tonemood_trainer.dataset.speech import find_speech
 from tonemood_trainer.recipe import recipe_from_table
 from tonemood_trainer.training import pipeline
+from tonemood_trainer.training.adaptive import train_on_groups
 from tonemood_trainer.training.adaptive_heads import changes, following, tone_space
+from tonemood_trainer.training.adaptive_teachers import teachers_of
+from tonemood_trainer.training.network import inferred
 
 PITCHES = (0.75, 0.85, 0.95, 1.05, 1.15)
 RAISED = 1.25
@@ -46,6 +50,31 @@ def test_a_group_is_one_person_with_two_neutral_clips(clips, tmp_path):
         assert block[0] != block[1]
     with pytest.raises(TonemoodError, match="neutral"):
         make_groups(speech, ("calm", "raised"), recipe(), Surroundings(), tmp_path)
+
+
+def test_rough_examples_are_the_same_speech_in_more_noise(clips, tmp_path):
+    data = make_groups(
+        find_speech(clips), ("neutral", "raised"), recipe(examples=48, rough_share=0.5), Surroundings(), tmp_path
+    )
+    assert data.rough.lengths.tolist() == data.store.lengths[:24].tolist()
+    assert data.rough.targets.tolist() == data.store.targets[:24].tolist()
+    mild, rough = data.store.padded(np.arange(48)), data.roughened(np.arange(48))
+    assert rough[:24].mean(dtype=float) > mild[:24].mean(dtype=float) + 0.02
+    assert (rough[24:] == mild[24:]).all()
+
+
+def test_a_pruned_whisper_starts_as_its_first_teacher_and_keeps_its_states(clips, tmp_path):
+    whole = {"classifier": "whisper", "source": str(random_whisper(tmp_path, heads=2)), "halve_before": [0]}
+    teacher = whole | {"schedule": {"steps": 15, "batch": 2, "pretrained_rate": 3e-3}}
+    student = whole | {"units": 192, "schedule": {"steps": 15, "batch": 2, "imitation": 5, "distillation": 0}}
+    speech, labels = find_speech(clips), ("neutral", "raised")
+    taught = recipe(examples=60, learner=student, teachers=[teacher, teacher])
+    data = make_groups(speech, labels, taught, Surroundings(), tmp_path)
+    teachers = teachers_of(taught, data, speech, labels)
+    states = inferred(train_on_groups(data, 2, 0, taught, teachers).embed, data.store, np.arange(60)).numpy()
+    first, second = (np.abs(states - each.embeddings).mean() for each in teachers)
+    assert first < second / 2
+    assert teachers[1].weights is None
 
 
 def test_a_network_learns_to_judge_the_change_and_its_follower_shares_its_profiles(clips, speech, tmp_path):

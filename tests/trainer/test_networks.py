@@ -80,6 +80,21 @@ def test_a_whisper_is_smaller_and_further_from_the_whole_the_more_it_is_pruned(w
         built(heads=3)
 
 
+def test_a_whisper_that_is_halved_at_once_has_the_mean_of_neighbouring_positions(whisper):
+    whole, halved = (Learner("whisper", {"source": whisper, "halve_before": h}).build(80, 2) for h in ([], [0]))
+    channels = whole.pretrained.channels(torch.rand(1, 200, 80))
+    steps = whole.pretrained.steps(channels, None)[0]
+    assert torch.allclose(halved.pretrained.steps(channels, None)[0], (steps[:, ::2] + steps[:, 1::2]) / 2, atol=1e-4)
+
+
+@pytest.mark.parametrize("frames", [4, 6, 8])
+def test_a_mobilenet_counts_its_steps_and_exports_at_another_length(frames):
+    network, batch = Learner("mobilenet", {"frames": frames, "blocks": 3}).build(80, 2).eval(), torch.rand(1, 101, 80)
+    states, steps = network.encode(batch, torch.tensor([101]))
+    assert steps.tolist() == [states.shape[1]] == [-(-101 // frames) // 2]
+    assert exported(network, batch) == pytest.approx(network(batch)[1].detach().numpy(), abs=1e-4)
+
+
 def test_a_frozen_whisper_embeds_any_length(whisper):
     session = open_session(frozen_graph(whisper, 2).SerializeToString())
     for frames in (12, 333):

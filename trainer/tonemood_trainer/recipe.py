@@ -36,12 +36,14 @@ class Recipe:
     head_penalty: float = 0.0
     adaptive: bool = False
     follows: str | None = None
+    rough_share: float = 0.0
     whole_clips: bool = False
     members: "tuple[Recipe, ...]" = ()
 
     def __post_init__(self) -> None:
         check_range("window_s", self.window_s, 0.5, 30)
         check_range("ordinary_share", self.ordinary_share, 0, 0.9)
+        check_range("rough_share", self.rough_share, 0, 1)
         check_range("corpus_balance", self.corpus_balance, 0, 1)
         check_range("head_penalty", self.head_penalty, 0, 1000)
         check_whole("seed", self.seed, 0, 2**31)
@@ -54,6 +56,8 @@ class Recipe:
             raise TonemoodError("adaptive is for whisper and mobilenet, with augmentation. Leave it out.")
         if self.follows is not None and not (self.adaptive and isinstance(self.follows, str)):
             raise TonemoodError("follows names a model, and is for an adaptive recipe. Leave it out.")
+        if self.rough_share and not self.adaptive:
+            raise TonemoodError("rough_share is for an adaptive recipe. Leave it out.")
         if bool(self.members) != (self.learner.classifier == "ensemble") or any(part.members for part in self.members):
             raise TonemoodError("Members are for the classifier ensemble, which needs some, and cannot be one of them.")
         for learner in (self.learner, *(teacher for teacher in self.teachers if teacher.schedule)):

@@ -78,21 +78,16 @@ class _Layer(nn.Module):
         midway = whole + self.attention_out(self.attend(whole, None))
         whole = midway + self.units_out(self.units(midway))
 
-        def missing(target: Tensor) -> Tensor:
-            while target.shape[1] > hidden.shape[1]:
-                target, _ = halve(target, None)
-            return target - hidden
-
         attended = self.attend(hidden, None)
         width = attended.shape[2]
-        kept = most_telling(attended, missing(midway), heads or width // _HEAD_SIZE, _HEAD_SIZE)
+        kept = most_telling(attended, midway - hidden, heads or width // _HEAD_SIZE, _HEAD_SIZE)
         self.attention_in = _only(self.attention_in, torch.cat([kept, kept + width, kept + 2 * width]))
-        self.attention_out = least_squares(attended[..., kept], missing(midway))
+        self.attention_out = least_squares(attended[..., kept], midway - hidden)
         hidden = hidden + self.attention_out(attended[..., kept])
 
         active = self.units(hidden)
-        kept = most_telling(active, missing(whole), units or active.shape[2])
-        self.units_in, self.units_out = _only(self.units_in, kept), least_squares(active[..., kept], missing(whole))
+        kept = most_telling(active, whole - hidden, units or active.shape[2])
+        self.units_in, self.units_out = _only(self.units_in, kept), least_squares(active[..., kept], whole - hidden)
         return hidden + self.units_out(active[..., kept]), whole
 
 
@@ -113,18 +108,24 @@ class Encoder(nn.Module):
     def channels(self, features: Tensor) -> Tensor:
         return functional.gelu(self.first(neighbours(features, 1)))
 
-    def steps(self, channels: Tensor) -> Tensor:
+    def steps(self, channels: Tensor, lengths: Tensor | None) -> States:
+        """Return what the first layer is given."""
         hidden = functional.gelu(self.second(neighbours(channels, 2)))
-        angles = torch.arange(hidden.shape[1], device=hidden.device)[:, None] * self.frequencies
-        return hidden + torch.cat([angles.sin(), angles.cos()], dim=1)
+        lengths = None if lengths is None else (lengths + 1) // 2
+        frequencies, start, size = self.frequencies, 0.0, torch.ones_like(self.frequencies)
+        if 0 in self._halve_before:
+            # The mean of two neighbouring positions is a sinusoid too, so only half as many need computing.
+            hidden, lengths = halve(hidden, lengths)
+            frequencies, start, size = 2 * frequencies, 0.25, (frequencies / 2).cos()
+        angles = (torch.arange(hidden.shape[1], device=hidden.device)[:, None] + start) * frequencies
+        return hidden + torch.cat([angles.sin(), angles.cos()], dim=1) * size.repeat(2), lengths
 
     def forward(self, features: Tensor, lengths: Tensor | None) -> tuple[States, States]:
         """Return the first layer's states and the last's."""
-        hidden = self.steps(blank_padding(self.channels(features), lengths))
-        lengths = None if lengths is None else (lengths + 1) // 2
+        hidden, lengths = self.steps(blank_padding(self.channels(features), lengths), lengths)
         states = []
         for index, layer in enumerate(self.layers):
-            if index in self._halve_before:
+            if index and index in self._halve_before:
                 hidden, lengths = halve(hidden, lengths)
             hidden = layer(hidden, lengths)
             states.append((hidden, lengths))
@@ -133,13 +134,13 @@ class Encoder(nn.Module):
     @torch.no_grad()
     def prune(self, features: Tensor, channels: int | None, heads: int | None, units: int | None) -> None:
         active = self.channels(features)
-        whole, wanted = self.steps(active), self.second(neighbours(active, 2))
+        whole, wanted = self.steps(active, None)[0], self.second(neighbours(active, 2))
         kept = most_telling(active[:, ::2], wanted, channels or self.dimension)
         self.first, self.second = _only(self.first, kept), least_squares(neighbours(active[..., kept], 2), wanted)
-        hidden = self.steps(active[..., kept])
+        hidden, _ = self.steps(active[..., kept], None)
         for index, layer in enumerate(self.layers):
-            if index in self._halve_before:
-                hidden, _ = halve(hidden, None)
+            if index and index in self._halve_before:
+                hidden, whole = halve(hidden, None)[0], halve(whole, None)[0]
             hidden, whole = cast(_Layer, layer).prune(hidden, whole, heads, units)
 
 

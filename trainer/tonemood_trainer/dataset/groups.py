@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -34,16 +34,29 @@ _NEUTRAL_EACH = _PAIR = 2
 _HALVED_FROM = 2 * SAMPLE_RATE  # An ordinary speaker's only utterance makes a pair, if it is this long.
 _WORD_SHARE, _WORD_S = 0.08, (0.45, 1.1)
 _BACKGROUND_SHARE, _BACKGROUND_DB = 0.05, (14, 26)
+_ROUGH = {"room": 0.9, "noise": 1.0, "lowest_snr_db": 5.0, "highest_snr_db": 22.0}
 _PIECE = np.dtype([("audio", "S40"), ("start", int), ("end", int), ("label", int), ("clip", int)])
 
 
 @dataclass(frozen=True)
 class Groups:
-    """For each example of the store: the number of its group, and that of the person who spoke it."""
+    """For each example of the store: the number of its group, and that of the person who spoke it.
+
+    `rough` has the first examples again, in a worse room with louder noise.
+    """
 
     store: ExampleStore
     groups: NDArray[np.int64]
     people: NDArray[np.int64]
+    rough: ExampleStore | None = None
+
+    def roughened(self, rows: NDArray[np.int64]) -> Floats:
+        """As the store's `padded`, with the rough version of each example that has one."""
+        batch = self.store.padded(rows)
+        for place, row in enumerate(rows):
+            if self.rough and row < len(self.rough):
+                batch[place, : self.rough.lengths[row]] = self.rough[row]
+        return batch
 
 
 def make_groups(
@@ -68,7 +81,11 @@ def make_groups(
     pieces = np.concatenate([pieces for _, pieces in casts])
     name = digest(pieces.tobytes(), recipe.front_end, recipe.window_s, recipe.augmentation, surroundings, recipe.seed)
     store = ExampleStore(work / name, len(pieces), scenes, corpus_of[people], pieces["clip"].copy())
-    return Groups(store, np.repeat(np.arange(len(casts)), sizes), people)
+    rough = None
+    if recipe.augmentation and (repeated := round(recipe.rough_share * count) * SCENE):
+        harder = replace(scenes, recipe=replace(recipe, augmentation=replace(recipe.augmentation, **_ROUGH)))
+        rough = ExampleStore(store.folder / f"rough-{repeated}", repeated, harder)
+    return Groups(store, np.repeat(np.arange(len(casts)), sizes), people, rough)
 
 
 def _voices(speech: Sequence[Speech], labels: Sequence[str], neutral: int) -> dict[tuple[str, str], np.ndarray]:
@@ -100,7 +117,7 @@ class _Scenes:
     recipe: Recipe
     surroundings: Surroundings
     folder: Path
-    _latest: dict[int, list[Example]] = field(default_factory=dict)
+    _latest: dict[int, list[Example]] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self._clips = np.array([len(pieces) for pieces in self.voices])

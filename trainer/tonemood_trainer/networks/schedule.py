@@ -13,6 +13,7 @@ class Schedule:
     """AdamW over one cycle. Weights that start from a pretrained model peak at `pretrained_rate`.
 
     Attributes:
+        batch: examples in a step. In an adaptive recipe it counts blocks of six.
         epochs: passes over the examples. If given, they take the place of `steps`.
         optimiser: "adamw", or "rmsprop", whose rate has no cycle and is divided by 1 + `decay` * step.
         ordinary_target: the score of `neutral` that ordinary speech is held to. Near 1, a network learns
@@ -21,7 +22,7 @@ class Schedule:
         formant_shift: the largest relative stretch of a log-mel's envelope, as by another vocal tract.
         distillation: the share of the loss that follows the teachers' scores instead of the labels.
         imitation: the weight of a loss that has the embedding predict the teachers' embeddings.
-        identity: the weight of telling voices apart, in an adaptive recipe. There `batch` counts blocks of six.
+        identity: the weight of telling voices apart, in an adaptive recipe.
     """
 
     steps: int = 1500

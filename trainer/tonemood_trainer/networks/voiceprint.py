@@ -36,9 +36,8 @@ class Voiceprint(nn.Module):
         return pooled(torch.cat([hidden.float(), steps], dim=2), lengths)
 
     def identify(self, pools: Tensor) -> Tensor:
-        return functional.normalize(
-            self.last(self.standardise(pools.reshape(-1, self.standardise.num_features))).float()
-        )
+        """The vectors are of any length. The SDK makes that 1."""
+        return self.last(self.standardise(pools.reshape(-1, self.standardise.num_features))).float()
 
     def forward(self, features: Tensor) -> Tensor:
         return self.identify(self.pool(*coarse(features, None)))

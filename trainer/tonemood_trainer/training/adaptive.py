@@ -15,7 +15,7 @@ from tonemood_trainer.networks.network import Network, States, pooled
 from tonemood_trainer.networks.perturbation import perturb
 from tonemood_trainer.networks.voiceprint import IDENTITY_SIZE
 from tonemood_trainer.recipe import Recipe
-from tonemood_trainer.training.network import Imitator, batch_of, parts_of, untrained
+from tonemood_trainer.training.network import Imitator, parts_of, untrained
 from tonemood_trainer.training.targets import RULED_OUT, targets
 from tonemood_trainer.training.teachers import TeacherTargets
 from tonemood_trainer.training.voiceprint import contrast, draws_by_group
@@ -68,16 +68,17 @@ def train_on_groups(
     """The heads that this trains only shape the encoder: those that are exported are fitted afterwards."""
     store, schedule = data.store, recipe.learner.schedule
     assert schedule is not None
-    network = untrained(recipe.learner, store, classes, recipe.seed)
+    start = teachers[0].weights if teachers else None
+    network = untrained(recipe.learner, store, classes, recipe.seed, start)
     size = network.embedding_size
     voices = _Voices(size)
     adapted = nn.Sequential(nn.Dropout(0.1), scorer := nn.Linear(size, classes))
     nn.init.zeros_(scorer.weight)
     imitators = [Imitator(size, teacher) for teacher in teachers]
     scores, lacking = (part.to(DEVICE) for part in targets(store, classes, schedule, teachers))
-    plain, groups, people, acted = (
+    plain, groups, people, acted, lengths = (
         torch.from_numpy(values).to(DEVICE)
-        for values in (store.targets == neutral, data.groups, data.people, store.corpus_indices >= 0)
+        for values in (store.targets == neutral, data.groups, data.people, store.corpus_indices >= 0, store.lengths)
     )
     weights = torch.where(plain & acted, _ACTED_NEUTRAL_WEIGHT, 1.0)
 
@@ -86,11 +87,11 @@ def train_on_groups(
         rows = torch.from_numpy(np.concatenate(parts)).to(DEVICE)
         early, pools = [], []
         for part, tracts in zip(parts, draws_by_group(groups[rows]).split([*map(len, parts)]), strict=True):
-            features, lengths = batch_of(store, part)
-            first, (last, steps) = network.encode_twice(perturb(features, schedule, tracts), lengths)
+            features = torch.from_numpy(data.roughened(part)).to(DEVICE).float()
+            first, (last, steps) = network.encode_twice(perturb(features, schedule, tracts), lengths[part])
             early.append(first)
             pools.append(pooled(last.float(), steps))
-        states = network.standardise(torch.cat(pools))
+        states = network.standardise.train(not start)(torch.cat(pools))  # A teacher's units are kept with its weights.
         change = states - usual_voices(states, groups[rows], plain[rows])
         errors = sum(
             functional.cross_entropy(logits.masked_fill(lacking[rows], RULED_OUT), scores[rows], reduction="none")
@@ -102,13 +103,14 @@ def train_on_groups(
             + schedule.imitation * sum(imitator(states, rows) for imitator in imitators)
         )
 
+    name = digest(recipe.learner, recipe.teachers, recipe.follows, recipe.rough_share, recipe.seed)
     fit(
         nn.ModuleDict({"network": network, "others": nn.ModuleList([adapted, voices, *imitators])}),
         loss,
         examples=len(store) // BLOCK,
         schedule=schedule,
         seed=recipe.seed,
-        checkpoint=store.folder / f"network-{digest(recipe.learner, recipe.teachers, recipe.follows, recipe.seed)}.pt",
+        checkpoint=store.folder / f"network-{name}.pt",
         description=f"Training {recipe.learner.options.get('source', recipe.learner.classifier)}",
     )
     return network

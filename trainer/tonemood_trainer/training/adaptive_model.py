@@ -1,7 +1,7 @@
 """From speech to an adaptive network's graph: groups, teachers, training, and the heads that are exported."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -15,33 +15,31 @@ from tonemood.metadata import Adaptation
 from tonemood.model import Model
 from tonemood.mood import NEUTRAL
 from tonemood.reading import EMBEDDING, IDENTITY, LOGITS
-from tonemood.runtime import open_session
 from tonemood_trainer.augment.surroundings import Surroundings
-from tonemood_trainer.cache import cached, digest
+from tonemood_trainer.cache import digest
 from tonemood_trainer.dataset.extractors import STATES
 from tonemood_trainer.dataset.groups import BLOCK, SCENE, Groups, make_groups
 from tonemood_trainer.dataset.speech import Speech
-from tonemood_trainer.dataset.store import ExampleStore
 from tonemood_trainer.export import graphs
 from tonemood_trainer.export.tracing import trace
 from tonemood_trainer.export.writing import INPUT
 from tonemood_trainer.networks.adaptive import EMBEDDING_SIZE, Projected
 from tonemood_trainer.networks.network import Network
+from tonemood_trainer.networks.schedule import Schedule
 from tonemood_trainer.networks.voiceprint import IDENTITY_SIZE
-from tonemood_trainer.progress import track
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.training.adaptive import train_on_groups
 from tonemood_trainer.training.adaptive_heads import changes, following, tone_space
+from tonemood_trainer.training.adaptive_teachers import heard_by, teachers_of
 from tonemood_trainer.training.heads import change_head, ridge_head
-from tonemood_trainer.training.network import Trained, inferred, logits_of, targets_of
-from tonemood_trainer.training.targets import targets
-from tonemood_trainer.training.teachers import TeacherTargets
+from tonemood_trainer.training.network import Trained, inferred, logits_of
+from tonemood_trainer.training.targets import modest, targets
 from tonemood_trainer.training.voiceprint import train_voiceprint
 
 _HEAD_EXAMPLES = 1600 * SCENE
 _PENALTY = 0.15
 _ORDINARY_REPEATS = 2
-_VOICEPRINT_SHARE = 0.8  # The identity branch's steps, beside the network's.
+_MOST_VOICEPRINT_STEPS = 4000
 
 
 @dataclass(frozen=True)
@@ -64,9 +62,9 @@ def train_adaptive(
     if followed and not (_can_lead(followed, recipe) and followed.metadata.labels == tuple(labels)):
         raise TonemoodError(f"{recipe.follows} is no adaptive network with these labels and features. Follow another.")
     data = make_groups(speech, labels, recipe, surroundings, work)
-    teachers = targets_of(recipe, data.store, speech, labels)
+    teachers = teachers_of(recipe, data, speech, labels)
     if followed:
-        teachers.append(_heard_by(followed, data.store, len(data.store)))
+        teachers.append(heard_by(followed, data.store, len(data.store)))
     network = train_on_groups(data, len(labels), labels.index(NEUTRAL), recipe, teachers)
     leader = followed or (earlier if earlier and _can_lead(earlier, recipe) else None)
     return finished(network, _identity_graph(data, recipe, leader), data, labels, recipe, leader)
@@ -77,7 +75,7 @@ def _identity_graph(data: Groups, recipe: Recipe, leader: Model | None) -> onnx.
     if leader:
         return onnx.utils.Extractor(onnx.load(leader.path)).extract_model([INPUT], [IDENTITY])
     assert recipe.learner.schedule is not None
-    steps = max(round(_VOICEPRINT_SHARE * recipe.learner.schedule.steps_over(len(data.store) // BLOCK)), 1)
+    steps = min(recipe.learner.schedule.steps_over(len(data.store) // BLOCK), _MOST_VOICEPRINT_STEPS)
     graph = trace(train_voiceprint(data, steps, recipe.seed), torch.rand(1, 200, data.store.width), INPUT, [IDENTITY])
     return graphs.renamed(graph, "who", {INPUT: INPUT, IDENTITY: IDENTITY})
 
@@ -99,17 +97,17 @@ def finished(
         torch.from_numpy(flags[:count]) for flags in (store.corpus_indices < 0, store.targets == labels.index(NEUTRAL))
     )
 
-    def wanted(ordinary_target: float) -> tuple[Tensor, Tensor]:
-        scores, lacking = targets(store, len(labels), replace(schedule, ordinary_target=ordinary_target), ())
+    def wanted(schedule: Schedule) -> tuple[Tensor, Tensor]:
+        scores, lacking = targets(store, len(labels), schedule, ())
         return scores[:count], lacking[:count]
 
     def against(inputs: Tensor) -> tuple[Tensor, Tensor]:
         rows = torch.arange(count).repeat_interleave(torch.where(ordinary, _ORDINARY_REPEATS, 1))
-        scores, lacking = wanted(schedule.ordinary_target)
+        scores, lacking = wanted(schedule)
         return change_head(inputs[rows], scores[rows], lacking[rows], labels.index(NEUTRAL), _PENALTY)
 
     differences = changes(states, groups, neutral)
-    led = leader and _heard_by(leader, store, count)
+    led = leader and heard_by(leader, store, count)
     if led:
         tone = _predicting(states, torch.from_numpy(led.embeddings).float())
     else:
@@ -120,7 +118,7 @@ def finished(
         logits = torch.from_numpy(led.logits).float() * leader.metadata.calibration.temperature
         alone, adaptation = _predicting(states, logits), leader.metadata.adaptation
     else:
-        alone = ridge_head(states, *wanted(max(0.5, 1.5 / len(labels))), ordinary, recipe.head_penalty)
+        alone = ridge_head(states, *wanted(modest(schedule, len(labels))), ordinary, recipe.head_penalty)
         # The penalty is on the weights as the states see them, whatever the embedding's scale.
         restore = torch.linalg.pinv(tone["weight"])
         weights, bias = against(differences @ tone["weight"].T @ restore.T)
@@ -151,20 +149,3 @@ def _can_lead(model: Model, recipe: Recipe) -> bool:
     metadata = model.metadata
     fits = metadata.sizes[1:] == (EMBEDDING_SIZE, IDENTITY_SIZE) and metadata.inputs == {INPUT: recipe.front_end}
     return fits and metadata.adaptation is not None
-
-
-def _heard_by(model: Model, store: ExampleStore, count: int) -> TeacherTargets:
-    """Return a finished model's calibrated logits for the first examples, and its embedding."""
-
-    def write(path: Path) -> None:
-        session, heard = open_session(model.path.read_bytes()), []
-        with track(f"Listening with {model.metadata.name}", count) as report:
-            for row in range(count):
-                features = store[row][None].astype(np.float32)
-                heard.append(np.concatenate(session.run([LOGITS, EMBEDDING], {INPUT: features}), axis=1)[0])
-                report(row)
-        np.savez(path, heard=heard)
-
-    with np.load(cached(store.folder / f"heard-{model.metadata.fingerprint}-{count}.npz", write)) as saved:
-        logits, vectors = np.split(saved["heard"], [len(model.metadata.labels)], axis=1)
-    return TeacherTargets(logits / model.metadata.calibration.temperature, vectors, np.arange(count))

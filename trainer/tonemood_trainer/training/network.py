@@ -1,7 +1,7 @@
 """Trains a network on a store, from labels and from teachers."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
@@ -27,8 +27,8 @@ from tonemood_trainer.networks.schedule import Schedule
 from tonemood_trainer.progress import track
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.training.heads import ridge_head
-from tonemood_trainer.training.targets import RULED_OUT, targets
-from tonemood_trainer.training.teachers import TeacherTargets, targets_of_head
+from tonemood_trainer.training.targets import RULED_OUT, modest, targets
+from tonemood_trainer.training.teachers import TeacherTargets, Weights, targets_of_head
 
 Watch: TypeAlias = Callable[[int, Callable[[Floats], Floats]], None]
 """Is given, now and then, the steps done and the network so far, as a function from features to logits."""
@@ -49,7 +49,10 @@ class Trained:
 
 
 class Imitator(nn.Module):
-    """Gives the error with which a student's embeddings predict a teacher's, in units of their spread."""
+    """Gives the error with which a student's embeddings predict a teacher's, in units of their spread.
+
+    A student that starts as its teacher must match it value for value, so that it stays that teacher.
+    """
 
     wanted: Tensor
     rows: Tensor
@@ -60,8 +63,10 @@ class Imitator(nn.Module):
         wanted = (embeddings - embeddings.mean(dim=0)) / (embeddings.std(dim=0) + 1e-4)
         self.register_buffer("wanted", wanted.half(), persistent=False)
         self.register_buffer("rows", torch.from_numpy(teacher.rows), persistent=False)
-        self.predict = nn.Linear(size, wanted.shape[1])
-        nn.init.zeros_(self.predict.weight)
+        self.predict: nn.Module = nn.Identity()
+        if not teacher.weights:
+            self.predict = nn.Linear(size, wanted.shape[1])
+            nn.init.zeros_(self.predict.weight)
 
     def forward(self, embedding: Tensor, examples: Tensor) -> Tensor:
         return functional.mse_loss(self.predict(embedding), self.wanted[self.rows[examples]].float())
@@ -114,9 +119,11 @@ def targets_of_network(teacher: Learner, store: ExampleStore, classes: int, seed
         return TeacherTargets(saved["logits"], saved["embeddings"], np.arange(len(store)))
 
 
-def untrained(learner: Learner, store: ExampleStore, classes: int, seed: int) -> Network:
+def untrained(learner: Learner, store: ExampleStore, classes: int, seed: int, start: Weights | None = None) -> Network:
     torch.manual_seed(seed)
     network: Network = learner.build(store.width, classes)
+    if start:
+        network.load_state_dict(start)
     sample = np.concatenate([store[index] for index in range(0, len(store), -(-len(store) // _ADAPT_EXAMPLES))])
     network.adapt(torch.from_numpy(sample).float())
     return network
@@ -162,8 +169,7 @@ def _teach(
 def _fit_ridge_head(network: Network, store: ExampleStore, schedule: Schedule, penalty: float) -> None:
     rows = np.arange(0, len(store), -(-len(store) // _HEAD_EXAMPLES))
     embeddings = network.standardise(torch.from_numpy(outputs(network, store, rows)[1]).to(DEVICE).float()).cpu()
-    modest = replace(schedule, ordinary_target=max(0.5, 1.5 / network.classes))  # Of two labels, a half is no lead.
-    scores, lacking = targets(store, network.classes, modest, ())
+    scores, lacking = targets(store, network.classes, modest(schedule, network.classes), ())
     ordinary = torch.from_numpy(store.corpus_indices[rows] < 0)
     network.head[-1].load_state_dict(ridge_head(embeddings, scores[rows], lacking[rows], ordinary, penalty))
 

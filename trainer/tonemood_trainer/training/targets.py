@@ -1,6 +1,7 @@
 """The scores that a network is asked to give each example."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -12,6 +13,11 @@ from tonemood_trainer.training.teachers import TeacherTargets
 
 RULED_OUT = -30.0
 """The logit that stands in for a label that is no rival."""
+
+
+def modest(schedule: Schedule, classes: int) -> Schedule:
+    """Return it with the low score for ordinary speech that a final head is fitted to."""
+    return replace(schedule, ordinary_target=max(0.5, 1.5 / classes))  # Of two labels, a half is no lead.
 
 
 def targets(

@@ -1,7 +1,8 @@
 """What a teacher has to tell a network about its examples."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,14 +15,20 @@ from tonemood_trainer.dataset.windows import Windows
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.training.provenance import base_of
 
+Weights: TypeAlias = Mapping[str, Any]
+
 
 @dataclass(frozen=True)
 class TeacherTargets:
-    """A teacher's logits and embeddings, and the row of them that belongs to each example."""
+    """A teacher's logits and embeddings, and the row of them that belongs to each example.
+
+    `weights` are its own, where its student starts from them.
+    """
 
     logits: Floats
     embeddings: Floats
     rows: NDArray[np.int64]
+    weights: Weights | None = None
 
 
 def targets_of_head(

@@ -50,7 +50,7 @@ def train_voiceprint(data: Groups, steps: int, seed: int) -> Voiceprint:
         for part, tracts, colour in zip(parts, draws_by_group(groups).split(sizes), colours.split(sizes), strict=True):
             features, lengths = coarse(*batch_of(store, part))
             pools.append(network.pool(perturb(features, schedule, tracts) + colour[:, None], lengths))
-        identities = network.identify(torch.cat(pools))
+        identities = functional.normalize(network.identify(torch.cat(pools)))
         same = (groups[:, None] == groups).fill_diagonal_(False)
         return contrast(identities @ identities.T, same, people[:, None] != people)
 
