@@ -58,11 +58,14 @@ class Adaptation:
     """A head for judging against a usual voice: calibrated logits are weights @ (embedding - usual) + bias.
 
     Models that name the same `space` have embeddings and identities that mean the same, so they share voice profiles.
+    `spread` is how far an ordinary speaker's usual utterances move those logits. A voice that varies more gets
+    more of the bias. With 0, all voices get the same.
     """
 
     space: str
     weights: tuple[tuple[float, ...], ...]
     bias: tuple[float, ...]
+    spread: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -193,7 +196,8 @@ def _adaptation(entry: dict[str, Any], labels: tuple[str, ...]) -> Adaptation:
     if len(rows) != len(labels):
         raise ValueError(f"adaptation has {len(rows)} rows of weights for {len(labels)} labels")
     weights = tuple(check_vector("weights", row, [len(expect(rows[0], list, "weights"))]) for row in rows)
-    return Adaptation(str(entry["space"]), weights, check_vector("bias", entry["bias"], [len(labels)]))
+    bias = check_vector("bias", entry["bias"], [len(labels)])
+    return Adaptation(str(entry["space"]), weights, bias, check_range("spread", entry.get("spread", 0), 0, 1e6))
 
 
 def _identity(entry: dict[str, Any]) -> Identity:

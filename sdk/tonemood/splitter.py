@@ -48,13 +48,12 @@ class Splitter:
             return [Said(segment.start, segment.end, reading, side(channels))]
         found = list(self._read(segment, spans, channels))
         cuts = [index for index, change in enumerate(self._changes.between(found), 1) if change]
-        if not cuts and segment.end - segment.start <= self._model.metadata.window_s:
-            # A short sentence that hesitates is read again in one piece, to get the mood that `classify` gives.
-            return [Said(segment.start, segment.end, self._model.read(segment.sound), side(channels))]
         said = []
         for first, end in pairwise([0, *cuts, len(found)]):
             steps = spans[first][0], spans[end - 1][1]
             part, reading = segment.part(*steps), Reading.pooled([phrase.reading for phrase in found[first:end]])
+            if end - first > 1 and part.end - part.start <= self._model.metadata.window_s:
+                reading = self._model.read(part.sound)  # In one piece, it gets the mood that `classify` gives.
             said.append(Said(part.start, part.end, reading, side(channels, *steps)))
         return said
 

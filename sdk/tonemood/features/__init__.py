@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -126,6 +127,7 @@ class FrontEnd:
         return _function(FEATURE_SETS[self.name].compute)(sound, **self.settings)
 
 
+@cache
 def _function(path: str) -> Callable[..., Any]:
     module, name = path.split(":")
     return getattr(import_module(f"{__name__}.{module}"), name)

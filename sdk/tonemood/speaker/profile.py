@@ -12,7 +12,7 @@ from tonemood.errors import TonemoodError, check_range, check_whole
 from tonemood.metadata import MALFORMED, MAX_LOGIT, Metadata, check_vector
 from tonemood.reading import Reading
 from tonemood.speaker.lessons import MOST_LESSONS, Lesson
-from tonemood.speaker.voice import MEMORY, Voice
+from tonemood.speaker.voice import MEMORY, MOST_SPREAD, Voice
 from tonemood.speaker.voices import MOST_VOICES, own_of
 from tonemood.storage import FileKind, NewerFormatError, PathLike, expect, parse_versioned, read_bounded, replacing
 
@@ -40,13 +40,14 @@ class StoredVoice:
     embedding: Vector
     identity: Vector
     unrest: float
+    spread: float
 
     @classmethod
     def of(cls, voice: Voice) -> "StoredVoice":
-        return cls(voice.heard, voice.weight, *_vectors(voice), voice.unrest)
+        return cls(voice.heard, voice.weight, *_vectors(voice), voice.unrest, voice.spread)
 
     def opened(self) -> Voice:
-        return Voice(self.heard, self.weight, *_arrays(self), self.unrest)
+        return Voice(self.heard, self.weight, *_arrays(self), self.unrest, self.spread)
 
 
 @dataclass(frozen=True)
@@ -166,7 +167,9 @@ def _learnt(document: Mapping[str, Any], labels: Sequence[str]) -> dict[str, Any
             check_whole("heard", entry["heard"], 1, 10**15),
             check_range("weight", entry["weight"], 0, MEMORY),
         )
-        return StoredVoice(heard, weight, *vectors(entry), check_range("unrest", entry["unrest"], 0, 1))
+        unrest = check_range("unrest", entry["unrest"], 0, 1)
+        spread = check_range("spread", entry["spread"], 0, MOST_SPREAD)
+        return StoredVoice(heard, weight, *vectors(entry), unrest, spread)
 
     def entries(name: str, most: int) -> list[dict[str, Any]]:
         check_range(f"The number of {name}", len(expect(document[name], list, name)), 0, most)

@@ -10,6 +10,8 @@ from tonemood.mood import NEUTRAL, Mood
 from tonemood.reading import Reading
 from tonemood.speaker.voice import Voice
 
+_WARINESS = 0.7
+
 
 class Scale:
     """Its logits are calibrated: their softmax is the scores of an utterance of full length."""
@@ -32,12 +34,27 @@ class Scale:
         """Judge by the change from a usual voice: with the model's head for that, or else by shifting its logits.
 
         The head heeds the change as far as it is not chance, as it may be where little of either was heard.
+        A voice that always varies much must change more to leave neutral.
         """
         calibration = self.metadata.calibration
-        if self._head and reading.embedding is not None and voice.embedding is not None:
-            trust *= sharpness(reading.seconds, calibration.short_s) ** 0.5
-            return trust * (self._head[0] @ (reading.embedding - voice.embedding)) + self._head[1]
+        if self._head and (change := self.change(reading, voice)) is not None:
+            return trust * change + voice.spread**_WARINESS * self._head[1]
         return self.alone(reading.logits + trust * calibration.profile_weight * (self._neutral_logits - voice.logits))
+
+    def change(self, reading: Reading, voice: Voice) -> Floats | None:
+        """Return what the head for a usual voice makes of the difference, or None if there is no such head."""
+        if not self._head or reading.embedding is None or voice.embedding is None:
+            return None
+        heeded = sharpness(reading.seconds, self.metadata.calibration.short_s) ** 0.5
+        return heeded * self._head[0].dot(reading.embedding - voice.embedding)
+
+    def distance(self, reading: Reading, voice: Voice) -> float | None:
+        """Return the size of the `change`, in units of the model's `spread`, if it has one."""
+        adaptation = self.metadata.adaptation
+        if not (adaptation and adaptation.spread) or (change := self.change(reading, voice)) is None:
+            return None
+        values = change.tolist()
+        return math.dist(values, [sum(values) / len(values)] * len(values)) / len(values) ** 0.5 / adaptation.spread
 
     def calmness(self, alone: Floats) -> float:
         """Return an utterance's weight in a voice that is not yet known. Only anger is plain to hear in a stranger."""

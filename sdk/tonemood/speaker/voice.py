@@ -7,6 +7,8 @@ from tonemood.reading import Reading
 
 MEMORY = 40.0
 """A voice is a plain mean until its utterances weigh this much. From then on the oldest fade."""
+MOST_SPREAD = 4.0
+_SPREAD_PRIOR = 6.0  # The weight with which a new voice is taken to vary as most do.
 
 
 @dataclass(slots=True, eq=False)
@@ -18,6 +20,7 @@ class Voice:
         weight: the sum of their weights. One that sounds emotional counts for little.
         identity: shorter than 1 by as much as they differ, so a crowd's resembles nobody.
         unrest: how emotional the last few utterances seemed, from 0 to 1.
+        spread: how much its usual utterances vary in tone, beside an ordinary speaker's.
     """
 
     heard: int
@@ -26,6 +29,7 @@ class Voice:
     embedding: Floats | None
     identity: Floats | None
     unrest: float = 0.0
+    spread: float = 1.0
 
     @classmethod
     def of(cls, reading: Reading) -> "Voice":
@@ -47,6 +51,11 @@ class Voice:
         """Count an utterance, and move the identity by up to its full share."""
         self.heard += 1
         self.identity = _towards(self.identity, reading.identity, presence / min(self.heard, MEMORY))
+
+    def vary(self, distance: float, weight: float) -> None:
+        """Note how far from the usual sound an utterance lies, before it is weighed."""
+        seen = min(distance * (self.weight / (self.weight + 1)) ** 0.5, MOST_SPREAD)  # The mean itself is a little off.
+        self.spread += weight / (self.weight + weight + _SPREAD_PRIOR) * (seen - self.spread)
 
     def weigh(self, reading: Reading, change: float) -> None:
         """Add to an utterance's weight in the usual sound. A negative change takes it out again."""

@@ -18,7 +18,7 @@ _KNOWN = 4.0  # From here on, the adapted mood decides what an utterance weighs.
 
 # Cosines between identities.
 _SENIORITY = 0.15  # What a well-known voice gains over one that was barely heard.
-_CROWD = 0.6  # What a voice loses if nearly all that was heard was others'.
+_CROWD = 0.9  # What a voice loses if nearly all that was heard was others'.
 _SLACK = 0.22  # How much less like a voice an utterance may be than its own utterances are, and still join it.
 
 _LEAD = 1.2  # In logits: the lead of neutral from which an utterance is plainly usual.
@@ -68,11 +68,11 @@ class Voices:
         return best, self._scale.sameness(likeness - _CROWD * others)
 
     def adapted(self, reading: Reading, alone: Floats, voice: Voice | None, sameness: float) -> Floats:
-        """Move calibrated logits towards those against the voice, as far as it is known and is the same."""
+        """Move calibrated logits towards those against the voice, as far as it is known, even, and the same."""
         if not (voice and sameness and self._scale.has_usual_voice):
             return alone
         against = self._scale.against(reading, voice, voice.weight / (voice.weight + _HALF_TRUST))
-        say = sameness * voice.weight / (voice.weight + _HALF_HEEDED)
+        say = sameness * voice.weight / (voice.weight + _HALF_HEEDED) / max(voice.spread, 1) ** 0.5
         if voice.weight < _KNOWN:  # A few utterances are too little to explain clear anger away.
             say *= _steadiness(voice) * max(self._scale.calmness(alone), (voice.weight / _KNOWN) ** 2)
         return alone + say * (against - alone)
@@ -93,7 +93,7 @@ class Voices:
             plain = min(max(lead / _LEAD, 0), 1) * _restfulness(voice)
             if joins:
                 voice.hear(reading, plain)
-                self._weigh(reading, voice, plain, 0.0)
+                self._add(reading, voice, plain)
             elif (doubt := sameness * (1 - plain)) < _MOST_DOUBT:
                 self._learn_new(reading, self._begin(reading), alone, 1 - doubt)
         else:
@@ -108,7 +108,7 @@ class Voices:
         calmness = self._scale.calmness(alone)
         voice.hear(reading, 1.0)
         voice.unrest += max(_UNREST_RATE / 2, 1 / voice.heard) * (1 - calmness - voice.unrest)
-        self._weigh(reading, voice, share * calmness * _steadiness(voice), 0.0)
+        self._add(reading, voice, share * calmness * _steadiness(voice))
 
     def _least_likeness(self, voice: Voice) -> float:
         """A voice whose utterances are much alike asks more of a new one, which keeps out a guest in the same room."""
@@ -130,6 +130,11 @@ class Voices:
             self._weigh(reading, voice, float(usual), weight)
             if not voice.weight and len(self.all) > 1:  # It was a mood, and no voice at all.
                 self.all.remove(voice)
+
+    def _add(self, reading: Reading, voice: Voice, weight: float) -> None:
+        if weight and voice.weight > _HALF_HEEDED and (distance := self._scale.distance(reading, voice)) is not None:
+            voice.vary(distance, weight)
+        self._weigh(reading, voice, weight, 0.0)
 
     def _weigh(self, reading: Reading, voice: Voice, weight: float, before: float) -> None:
         voice.weigh(reading, weight - before)

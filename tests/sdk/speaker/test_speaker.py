@@ -98,6 +98,22 @@ def test_a_steady_voice_asks_more_of_an_utterance_than_a_varied_one(anna):
     assert (steady.recognises(reading), steady.recognises(doubtful), varied.recognises(doubtful)) == (True, False, True)
 
 
+def test_a_voice_that_always_varies_must_change_more_to_leave_neutral(anna):
+    metadata = replace(METADATA, adaptation=replace(METADATA.adaptation, spread=0.25))
+    even, lively = Speaker(metadata), Speaker(metadata)
+
+    def says(cheer):
+        tone = anna.usual + cheer * np.eye(SIZE)[1]
+        return Reading("toy", 3.0, HEAD @ anna.usual + LEAN, tone, anna.identity)
+
+    for sign in (1, -1) * 10:
+        even.judge(says(0.1 * sign), learn=True)
+        lively.judge(says(0.6 * sign), learn=True)
+    again = Speaker(metadata, profile=lively.profile())
+    assert [each.judge(says(1.2), learn=False).label for each in (even, lively, again)] == ["happy", *["neutral"] * 2]
+    assert lively.judge(says(4), learn=False).label == "happy"
+
+
 def test_a_crowd_neither_grows_the_memory_nor_pushes_out_the_known_voice(anna):
     speaker = knowing(anna)
     for number in [*range(2, SIZE)] * 3:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -13,7 +14,9 @@ from tonemood.metadata import Identity, Metadata, sharpness
 from tonemood.model import Model
 from tonemood.mood import NEUTRAL
 from tonemood.reading import Reading
+from tonemood.speaker.scale import Scale
 from tonemood.speaker.speaker import Speaker
+from tonemood.speaker.voice import Voice
 from tonemood_trainer.corpora.clip import ORDINARY, Clip
 from tonemood_trainer.dataset.speech import Speech
 from tonemood_trainer.training.calibration import fit_temperature
@@ -24,8 +27,9 @@ Heard: TypeAlias = Sequence[tuple[Clip, Reading]]
 _SHORT_S = 1.8
 _THRESHOLD, _FOR_LABELS = 0.56, 6
 
-_NEUTRAL_ALONE, _NEUTRAL_AFTER_LISTENING = 0.96, 0.96  # Shares of ordinary speech. New microphones get less.
+_NEUTRAL_ALONE, _NEUTRAL_AFTER_LISTENING = 0.96, 0.945  # Shares of ordinary speech. New microphones get less.
 _STRANGERS_KEPT_OUT = (0.83, 0.95)  # Shares of pairs of two people: in full, and in part.
+_FOLLOWER_LEAN = 0.4  # In logits. With it, `nano` recalls held-out actors' neutral clips as well as `default`.
 _LARGE_SOURCE = 100
 _ROUNDS = 4
 _HISTORY = 10
@@ -35,14 +39,14 @@ _FEWEST_PAIRS = 50
 def calibrate_adaptive(model: Model, validation: Sequence[Speech], follows: str | None = None) -> Metadata:
     """Return the model's metadata, with all that `calibrate` did not fit.
 
-    It leans to neutral no less than the model that it `follows`. A small network knows the corpora's microphones by
-    heart, so it seems to need less lean than it does on any other.
+    It leans to neutral a little more than the model that it `follows`. A small network knows the corpora's
+    microphones by heart, so it seems to need less lean than it does on any other.
     """
     heard = [
         (item.clip, Reading.pooled([model.read(Sound(part)) for part in item.utterances()])) for item in validation
     ]
     leader = Model(follows).metadata.calibration if follows else None
-    least = leader.temperature * sum(leader.bias) if leader else -np.inf
+    least = leader.temperature * (sum(leader.bias) + _FOLLOWER_LEAN) if leader else -np.inf
     return calibrated(model.metadata, heard, least)
 
 
@@ -75,7 +79,7 @@ def _calibrated_alone(metadata: Metadata, acted: Heard, ordinary: Heard, least_l
 
 def _calibrated_after_listening(metadata: Metadata, acted: Heard, ordinary: Heard) -> Metadata:
     """The lean and the temperature also change what is learnt, so they are fitted in turn, a few times over."""
-    neutral = _neutral(metadata)
+    neutral, metadata = _neutral(metadata), _with_spread(metadata, ordinary)
 
     def leaning(metadata: Metadata) -> Metadata:
         for _ in range(_ROUNDS):
@@ -149,6 +153,19 @@ def _with_head(metadata: Metadata, *, scale: float = 1.0, lean: Floats | float =
     head = metadata.adaptation
     assert head is not None
     weights, bias = scale * np.array(head.weights), scale * np.array(head.bias) + lean
-    return replace(
-        metadata, adaptation=replace(head, weights=tuple(map(tuple, weights.tolist())), bias=tuple(bias.tolist()))
-    )
+    scaled = replace(head, weights=tuple(map(tuple, weights.tolist())), bias=tuple(bias.tolist()))
+    return replace(metadata, adaptation=replace(scaled, spread=scale * head.spread))
+
+
+def _with_spread(metadata: Metadata, ordinary: Heard) -> Metadata:
+    """Measure how far an ordinary speaker's utterance lies from their next, for the median speaker."""
+    assert metadata.adaptation is not None
+    scale, voices = Scale(replace(metadata, adaptation=replace(metadata.adaptation, spread=1.0))), defaultdict(list)
+    for clip, reading in ordinary:
+        voices[clip.voice].append(reading)
+    spreads = [
+        np.mean([scale.distance(first, Voice.of(second)) or 0 for first, second in pairwise(readings)]) / 2**0.5
+        for readings in voices.values()
+        if len(readings) > 1
+    ]
+    return replace(metadata, adaptation=replace(metadata.adaptation, spread=float(np.median(spreads or [0]))))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tonemood.arrays import Floats
 from tonemood.errors import TonemoodError
 from tonemood.metadata import Adaptation
-from tonemood.reading import EMBEDDING, IDENTITY, LOGITS
+from tonemood.reading import EMBEDDING, IDENTITY, LOGITS, unit
 from tonemood_trainer.classifiers.head import Head, Linear, regression
 from tonemood_trainer.corpora.clip import Clip
 from tonemood_trainer.corpora.labels import matching
@@ -70,7 +70,7 @@ class HeadMember:
         embedding = vector[self.extractor.part(EMBEDDING)]
         if self.warm:
             embedding = np.concatenate([embedding, self._warm_values(self.warm)(vector)])
-        return embedding, vector[self.extractor.part(IDENTITY)] if IDENTITY in self.extractor.outputs else None
+        return embedding, unit(vector[self.extractor.part(IDENTITY)]) if IDENTITY in self.extractor.outputs else None
 
     def adaptation(self, temperature: float, offsets: Floats) -> Adaptation | None:
         if not self.warm:
