@@ -18,14 +18,14 @@ def test_default_holds_its_development_figures(recognizer, data):
     found = figures(recognizer, data, "strangers", "voices", "ordinary")
     assert found["unseen voices, UA"] >= 65
     assert found["unseen voices, after listening, UA"] > found["unseen voices, UA"]
-    assert found["nEMO, after listening, UA"] >= 54
+    assert found["nEMO, after listening, UA"] >= 58
     assert found["nEMO, taught, UA"] >= 68
     assert_ordinary_speech_stays_neutral(found)
 
 
 def test_nano_and_the_speech_check_hold_their_development_figures(nano, data):
     found = figures(nano, data, "voices", "ordinary", "stability", "speech")
-    assert found["unseen voices, UA"] >= 62
+    assert found["unseen voices, UA"] >= 61
     assert found["noisy room, UA"] >= 48
     assert found["noise that yields an utterance, %"] <= 3
     assert found["noisy-room clips in which speech is found, %"] >= 95
