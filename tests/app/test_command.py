@@ -20,7 +20,8 @@ from tonemood.audio.files import read_mono
 def display():
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         pytest.skip("needs xvfb and xdotool")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp"]
+    # By default the server resets when its last client leaves, and refuses whoever connects just then.
+    command = ["Xvfb", "-noreset", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         yield {"DISPLAY": f":{server.stdout.readline().strip()}", "QT_QPA_PLATFORM": "xcb"}
         server.terminate()
@@ -40,7 +41,7 @@ def test_from_the_space_bar_to_a_csv_in_a_real_window(qtbot, display, microphone
     def press(title, *steps):
         find = ["search", "--sync", "--onlyvisible", "--name", title, "windowfocus", "--sync", "sleep", "0.3"]
         for command in (find, *steps):
-            subprocess.run(["xdotool", *command], env=env, check=True, capture_output=True, timeout=60)
+            subprocess.run(["xdotool", *command], env=env, check=True, timeout=60)
 
     with subprocess.Popen(
         [sys.executable, "-m", "tonemood_desktop"], env=env, cwd=tmp_path, stderr=subprocess.PIPE, text=True

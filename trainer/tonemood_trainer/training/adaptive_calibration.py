@@ -46,7 +46,8 @@ def calibrate_adaptive(model: Model, validation: Sequence[Speech], follows: str 
         (item.clip, Reading.pooled([model.read(Sound(part)) for part in item.utterances()])) for item in validation
     ]
     leader = Model(follows).metadata.calibration if follows else None
-    least = leader.temperature * (sum(leader.bias) + _FOLLOWER_LEAN) if leader else -np.inf
+    more = _FOLLOWER_LEAN * any(clip.corpus == ORDINARY for clip, _ in heard)
+    least = leader.temperature * (sum(leader.bias) + more) if leader else -np.inf
     return calibrated(model.metadata, heard, least)
 
 
