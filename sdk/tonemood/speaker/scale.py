@@ -79,7 +79,7 @@ class Scale:
 
 
 def _scores(logits: Floats, factor: float) -> list[float]:
-    """The softmax of one row, which plain Python gives in a quarter of NumPy's time."""
+    """The softmax of one row, which plain Python gives sooner than NumPy does."""
     values = logits.tolist()
     top = max(values)
     odds = [math.exp(factor * (value - top)) for value in values]
