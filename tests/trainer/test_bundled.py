@@ -25,7 +25,7 @@ def test_default_holds_its_development_figures(recognizer, data):
 
 def test_nano_and_the_speech_check_hold_their_development_figures(nano, data):
     found = figures(nano, data, "voices", "ordinary", "stability", "speech")
-    assert found["unseen voices, UA"] >= 61
+    assert found["unseen voices, UA"] >= 62
     assert found["noisy room, UA"] >= 48
     assert found["noise that yields an utterance, %"] <= 3
     assert found["noisy-room clips in which speech is found, %"] >= 95

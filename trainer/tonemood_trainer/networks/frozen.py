@@ -18,11 +18,8 @@ class _Embedder(nn.Module):
         self.encoder = encoder
 
     def forward(self, features: Tensor) -> Tensor:
-        hidden, depth, parts = (
-            self.encoder.steps(self.encoder.channels(features), None)[0],
-            len(self.encoder.layers),
-            [],
-        )
+        hidden, _ = self.encoder.steps(self.encoder.channels(features), None)
+        depth, parts = len(self.encoder.layers), []
         for number, layer in enumerate(self.encoder.layers, 1):
             hidden = layer(hidden, None)
             if number in range(depth, (depth - 1) // 2, -2):

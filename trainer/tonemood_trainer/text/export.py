@@ -26,6 +26,8 @@ def write_text_model(
     for network in (scorer.general, scorer.specialist):
         assert isinstance(network.vectors, WordVectors)
         network.vectors = PackedVectors(network.vectors)
+        for reader in network.readers:
+            reader.get_submodule("gru").half().float()  # Rounded as they are stored, so that the check stays tight.
     graph = trace(scorer, torch.ones(1, 5, dtype=torch.int64), INPUT, ["scores"])
     _store_halved(graph)
     metadata = {
@@ -43,7 +45,7 @@ def write_text_model(
     for length in (1, 2, 7, WINDOW_WORDS):
         words = (["why", "does", "this", "never", "work"] * length)[:length]
         mood, expected = model.classify(" ".join(words)), scorer(torch.tensor([vocabulary.numbers(words)]))
-        if not mood or not np.allclose(list(mood.scores.values()), expected.detach()[0], atol=5e-3):
+        if not mood or not np.allclose(list(mood.scores.values()), expected.detach()[0], atol=1e-3):
             raise TonemoodError(f"The export differs from the trained model on {length} words. Please report this.")
 
 
