@@ -1,8 +1,8 @@
 """Decides whether two phrases in a row are two utterances."""
 
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ _SENTENCE_S, _ENOUGH_S = 1.0, 1.5
 _CLEAR_PAUSE, _LONG_PAUSE = 3, 6  # Steps, after the hangover.
 _EXCHANGE_PAUSES, _EXCHANGE_S = 4, 8.0
 _BACKGROUND_DB = 15.0
-_PLAIN = 0.7  # The share of the scores that moves to other labels when the mood plainly changes.
+_PLAIN = 0.8  # The share of the scores that moves to other labels when the mood plainly changes.
 _PLAIN_AROUSAL = 0.35  # Labels that are closer than this, such as neutral and disgusted, are easily confused.
 
 
@@ -54,8 +54,8 @@ class Cues(NamedTuple):
 
 # Log odds, from a logistic regression on development speakers' calls, monologues and hesitant sentences. The bias
 # then leans towards a change: two turns taken for one lose a mood, and one turn taken for two loses little.
-_WEIGHTS = Cues(unlike=6.4, apart=4.4, pause=0.5, mood=4.0, talk=5.5)
-_BIAS = -7.7
+_WEIGHTS = Cues(unlike=6.4, apart=4.4, pause=0.5, mood=3.0, talk=5.5)
+_BIAS = -7.8
 
 
 class Changes:
@@ -85,18 +85,29 @@ class Changes:
         self._recent.append(reading)
 
     def between(self, phrases: Sequence[Phrase]) -> list[bool]:
-        """Hear the phrases, and return for each but the first whether it begins an utterance."""
+        """Hear the phrases, and return for each but the first whether it begins an utterance.
+
+        The likeliest neighbours are joined first. Together they are longer, and so say more about the next one.
+        """
         self._sides.update(phrase.side for phrase in phrases if phrase.side is not None)
+        self._recent.extend(phrase.reading for phrase in phrases)
+        self._pauses += sum(phrase.pause >= _CLEAR_PAUSE for phrase in phrases)
+        plain, parts, starts = self._plain_changes(phrases), list(phrases), list(range(1, len(phrases)))
+        while starts:
+            odds = [np.inf if at in plain else each for at, each in zip(starts, self._odds(parts), strict=True)]
+            if min(odds) > 0:
+                break
+            index = odds.index(min(odds))
+            reading = Reading.pooled([parts[index].reading, parts.pop(index + 1).reading])
+            parts[index] = replace(parts[index], reading=reading, mood=self._scorer.mood(reading))
+            del starts[index]
+        return [at in starts for at in range(1, len(phrases))]
+
+    def _plain_changes(self, phrases: Sequence[Phrase]) -> set[int]:
         edges = [0, *(at for at, phrase in enumerate(phrases) if at and phrase.pause >= _CLEAR_PAUSE), len(phrases)]
         clauses = [Reading.pooled([phrase.reading for phrase in phrases[a:b]]) for a, b in pairwise(edges)]
         plain = {at for at, pair in zip(edges[1:], pairwise(clauses), strict=False) if self._plainly_differ(*pair)}
-        changes = []
-        for at, ((first, second), cues) in enumerate(zip(pairwise(phrases), self._cues(phrases), strict=True), 1):
-            # Where each person has a channel, the channel would show that another one spoke.
-            one_side = len(self._sides) > 1 and first.side is not None and first.side == second.side
-            odds = sum(weight * cue for weight, cue in zip(_WEIGHTS, cues, strict=True)) + _BIAS
-            changes.append(at in plain or _elsewhere(first, second) or (odds > 0 and not one_side))
-        return changes
+        return plain | {at for at, pair in enumerate(pairwise(phrases), 1) if _elsewhere(*pair)}
 
     def _plainly_differ(self, first: Reading, second: Reading) -> bool:
         """Whether two clauses, with a clear pause between them, have another voice or mood beyond doubt."""
@@ -109,24 +120,23 @@ class Changes:
         close = before.arousal is not None and abs(before.arousal - (after.arousal or 0)) < _PLAIN_AROUSAL
         return _moved(before, after) >= _PLAIN and not close
 
-    def _cues(self, phrases: Sequence[Phrase]) -> list[Cues]:
-        """Hear the phrases, and return the cues for each but the first."""
-        self._recent.extend(phrase.reading for phrase in phrases)
-        self._pauses += sum(phrase.pause >= _CLEAR_PAUSE for phrase in phrases)
-        unlike, apart = self._voices(phrases)
-        return [
-            Cues(
-                unlike[index] * (_seconds(first, second) - 0.4),
-                apart[index] * _seconds(first, second),
+    def _odds(self, phrases: Sequence[Phrase]) -> Iterator[float]:
+        """Yield the log odds of a change before each but the first."""
+        for (first, second), unlike, apart in zip(pairwise(phrases), *self._voices(phrases), strict=True):
+            seconds = min(first.reading.seconds, second.reading.seconds, _ENOUGH_S)
+            cues = Cues(
+                unlike * (seconds - 0.4),
+                apart * seconds,
                 min(second.pause, _LONG_PAUSE),
-                _moved(first.mood, second.mood) * _seconds(first, second),
+                _moved(first.mood, second.mood) * seconds,
                 self._talk() ** 2,
             )
-            for index, (first, second) in enumerate(pairwise(phrases))
-        ]
+            # Where each person has a channel, the channel would show that another one spoke.
+            one_side = len(self._sides) > 1 and first.side is not None and first.side == second.side
+            yield -np.inf if one_side else sum(weight * cue for weight, cue in zip(_WEIGHTS, cues, strict=True)) + _BIAS
 
     def _voices(self, phrases: Sequence[Phrase]) -> tuple[list[float], list[float]]:
-        nothing = [0.0] * len(phrases)
+        nothing = [0.0] * (len(phrases) - 1)
         if phrases[0].reading.identity is None:
             return nothing, nothing
         own, recent = (
@@ -148,10 +158,6 @@ def _elsewhere(first: Phrase, second: Phrase) -> bool:
         return True
     quieter = min(first, second, key=lambda phrase: phrase.level_db)
     return abs(first.level_db - second.level_db) >= _BACKGROUND_DB and quieter.reading.seconds >= _SENTENCE_S
-
-
-def _seconds(first: Phrase, second: Phrase) -> float:
-    return min(first.reading.seconds, second.reading.seconds, _ENOUGH_S)
 
 
 def _moved(first: Mood, second: Mood) -> float:
