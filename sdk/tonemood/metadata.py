@@ -72,8 +72,8 @@ class Adaptation:
 class Identity:
     """Cosines between identities. At `other` a usual voice counts for nothing, and from `same` on in full.
 
-    Of several speakers, the nearest is named unless the utterance is less like theirs, by more than `slack`, than
-    theirs are like each other. At `change`, two utterances on one microphone are as likely one person's as two's.
+    A lone known speaker is named unless the utterance is less like theirs, by more than `slack`, than theirs are
+    like each other. At `change`, two utterances on one microphone are as likely one person's as two's.
     """
 
     other: float = 0.3

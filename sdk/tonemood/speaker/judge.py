@@ -104,8 +104,10 @@ class Judge:
         return speaker.judge(reading, learn=final and self._learn, own=self.numbered)
 
     def _named(self, reading: Reading) -> Speaker | None:
-        nearest = max(self._speakers, key=lambda speaker: speaker.likeness(reading))
-        return nearest if nearest.recognises(reading) else None
+        likenesses = [speaker.likeness(reading) for speaker in self._speakers]
+        nearest = self._speakers[likenesses.index(best := max(likenesses))]
+        rivals = (sum(likenesses) - best) / (len(likenesses) - 1) if len(likenesses) > 1 else None
+        return nearest if nearest.recognises(reading, rivals) else None
 
     def _check_adapts(self) -> None:
         if not self._adapt:

@@ -10,7 +10,7 @@ from tonemood.mood import NEUTRAL, Mood
 from tonemood.reading import Reading
 from tonemood.speaker.voice import Voice
 
-_WARINESS = 0.7
+_WARINESS = 0.9
 
 
 class Scale:

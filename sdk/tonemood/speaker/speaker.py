@@ -18,6 +18,7 @@ from tonemood.speaker.voices import Voices
 from tonemood.storage import PathLike
 
 _FAMILIAR = 7.0
+_LEEWAY = 0.28
 
 # Learning takes microseconds, so one lock serves every speaker, and a speaker itself can be pickled.
 _lock = threading.RLock()
@@ -106,12 +107,17 @@ class Speaker:
         """Return how much a reading sounds like its own voice: a cosine, and -1 while it knows none."""
         return own.likeness(reading) if (own := self._voices.own) else -1.0
 
-    def recognises(self, reading: Reading) -> bool:
-        """Whether a reading is about as like its own voice as that voice's utterances are like each other."""
+    def recognises(self, reading: Reading, rivals: float | None = None) -> bool:
+        """Whether a reading is about as like its own voice as that voice's utterances are like each other.
+
+        `rivals` is its mean likeness to the others who may speak. A strong mood is unlike everybody's usual voice,
+        so the less it is like theirs, the less is asked.
+        """
         identity, coherence = self._scale.metadata.identity, (own := self._voices.own) and own.coherence()
-        return self.likeness(reading) >= (
-            max(coherence - identity.slack, identity.other) if coherence else identity.same
-        )
+        if not coherence:
+            return self.likeness(reading) >= identity.same
+        slack = identity.slack if rivals is None else identity.slack / 4 + _LEEWAY * max(coherence - rivals, 0)
+        return self.likeness(reading) >= max(coherence - slack, identity.other)
 
     def judge(self, reading: Reading, *, learn: bool, own: bool = False) -> Mood:
         """Return the mood of a reading. With `own`, it is learnt as this person's voice whatever it sounds like."""

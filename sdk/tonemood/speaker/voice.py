@@ -8,7 +8,7 @@ from tonemood.reading import Reading
 MEMORY = 40.0
 """A voice is a plain mean until its utterances weigh this much. From then on the oldest fade."""
 MOST_SPREAD = 4.0
-_SPREAD_PRIOR = 6.0  # The weight with which a new voice is taken to vary as most do.
+_SPREAD_PRIOR = 3.0  # The weight with which a new voice is taken to vary as most do.
 
 
 @dataclass(slots=True, eq=False)

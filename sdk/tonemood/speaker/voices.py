@@ -13,7 +13,7 @@ _REVISABLE = 64
 
 # Weights of a voice.
 _HALF_HEEDED = 0.2  # The head for a usual voice has half the say,
-_HALF_TRUST = 1.0  # and half of a change is believed.
+_HALF_TRUST = 2.0  # and half of a change is believed.
 _KNOWN = 4.0  # From here on, the adapted mood decides what an utterance weighs.
 
 # Cosines between identities.

@@ -98,6 +98,11 @@ def test_a_steady_voice_asks_more_of_an_utterance_than_a_varied_one(anna):
     assert (steady.recognises(reading), steady.recognises(doubtful), varied.recognises(doubtful)) == (True, False, True)
 
 
+def test_a_doubtful_utterance_is_recognised_if_it_is_far_less_like_the_others(anna):
+    speaker, doubtful = knowing(anna), replace(anna.says(), identity=unit(anna.identity + 0.9 * np.eye(SIZE)[20]))
+    assert [speaker.recognises(doubtful, rivals) for rivals in (None, 0.6, 0.0)] == [False, False, True]
+
+
 def test_a_voice_that_always_varies_must_change_more_to_leave_neutral(anna):
     metadata = replace(METADATA, adaptation=replace(METADATA.adaptation, spread=0.25))
     even, lively = Speaker(metadata), Speaker(metadata)
