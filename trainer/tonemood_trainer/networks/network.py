@@ -51,13 +51,17 @@ def pooled(hidden: Tensor, lengths: Tensor | None, attention: Tensor | None = No
         attention = torch.zeros_like(hidden[:, :, :1]) if attention is None else attention
         attention = attention.masked_fill(~within(lengths, hidden.shape[1])[:, :, None], -torch.inf)
     weights = None if attention is None else attention.softmax(dim=1)
+    batch, size = len(hidden), int(hidden.shape[2])
 
     def average(values: Tensor) -> Tensor:
-        return values.mean(dim=1) if weights is None else (values * weights).sum(dim=1)
+        if weights is not None:
+            return (values * weights).sum(dim=1)
+        # onnxruntime averages a matrix three times as fast as a batch of one.
+        return values.reshape(-1, size).mean(dim=0, keepdim=True) if batch == 1 else values.mean(dim=1)
 
     mean = average(hidden)
     centred = hidden - mean[:, None]
-    return torch.cat([mean, (average(centred * centred) + 1e-4).sqrt()], dim=1)
+    return torch.cat([mean, (average(centred * centred) + 1e-4).sqrt()], dim=1).reshape(batch, 2 * size)
 
 
 def within(lengths: Tensor, steps: int) -> Tensor:

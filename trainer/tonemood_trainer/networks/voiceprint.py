@@ -37,7 +37,7 @@ class Voiceprint(nn.Module):
 
     def identify(self, pools: Tensor) -> Tensor:
         """The vectors are of any length. The SDK makes that 1."""
-        return self.last(self.standardise(pools.reshape(-1, self.standardise.num_features))).float()
+        return self.last(self.standardise(pools)).float()
 
     def forward(self, features: Tensor) -> Tensor:
         return self.identify(self.pool(*coarse(features, None)))

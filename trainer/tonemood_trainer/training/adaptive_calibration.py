@@ -27,7 +27,7 @@ Heard: TypeAlias = Sequence[tuple[Clip, Reading]]
 _SHORT_S = 1.8
 _THRESHOLD, _FOR_LABELS = 0.56, 6
 
-_NEUTRAL_ALONE, _NEUTRAL_AFTER_LISTENING = 0.96, 0.945  # Shares of ordinary speech. New microphones get less.
+_NEUTRAL_ALONE, _NEUTRAL_AFTER_LISTENING = 0.96, 0.93  # Shares of ordinary speech. New microphones get less.
 _STRANGERS_KEPT_OUT = (0.83, 0.95)  # Shares of pairs of two people: in full, and in part.
 _FOLLOWER_LEAN = 0.4  # In logits. With it, `nano` recalls held-out actors' neutral clips as well as `default`.
 _LARGE_SOURCE = 100
@@ -81,6 +81,9 @@ def _calibrated_alone(metadata: Metadata, acted: Heard, ordinary: Heard, least_l
 def _calibrated_after_listening(metadata: Metadata, acted: Heard, ordinary: Heard) -> Metadata:
     """The lean and the temperature also change what is learnt, so they are fitted in turn, a few times over."""
     neutral, metadata = _neutral(metadata), _with_spread(metadata, ordinary)
+    assert metadata.adaptation is not None
+    # Even with no ordinary speech to lean on, a voice that has not changed is never given an emotion.
+    metadata = _with_head(metadata, lean=neutral * max(_lean([np.array(metadata.adaptation.bias)], neutral, 1), 0))
 
     def leaning(metadata: Metadata) -> Metadata:
         for _ in range(_ROUNDS):

@@ -1,7 +1,7 @@
 """From speech to an adaptive network's graph: groups, teachers, training, and the heads that are exported."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -18,27 +18,22 @@ from tonemood.reading import EMBEDDING, IDENTITY, LOGITS
 from tonemood_trainer.augment.surroundings import Surroundings
 from tonemood_trainer.cache import digest
 from tonemood_trainer.dataset.extractors import STATES
-from tonemood_trainer.dataset.groups import BLOCK, SCENE, Groups, make_groups
+from tonemood_trainer.dataset.groups import BLOCK, Groups, make_groups
 from tonemood_trainer.dataset.speech import Speech
 from tonemood_trainer.export import graphs
 from tonemood_trainer.export.tracing import trace
 from tonemood_trainer.export.writing import INPUT
 from tonemood_trainer.networks.adaptive import EMBEDDING_SIZE, Projected
 from tonemood_trainer.networks.network import Network
-from tonemood_trainer.networks.schedule import Schedule
 from tonemood_trainer.networks.voiceprint import IDENTITY_SIZE
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.training.adaptive import train_on_groups
-from tonemood_trainer.training.adaptive_heads import changes, following, tone_space
-from tonemood_trainer.training.adaptive_teachers import heard_by, teachers_of
-from tonemood_trainer.training.heads import change_head, ridge_head
+from tonemood_trainer.training.adaptive_heads import Heads, following, seen_as, tone_space
+from tonemood_trainer.training.adaptive_teachers import heard_by, lessons_of, states_of, teachers_of
 from tonemood_trainer.training.network import Trained, inferred, logits_of
-from tonemood_trainer.training.targets import modest, targets
+from tonemood_trainer.training.teachers import TeacherTargets
 from tonemood_trainer.training.voiceprint import train_voiceprint
 
-_HEAD_EXAMPLES = 1600 * SCENE
-_PENALTY = 0.15
-_ORDINARY_REPEATS = 2
 _MOST_VOICEPRINT_STEPS = 4000
 
 
@@ -64,10 +59,11 @@ def train_adaptive(
     data = make_groups(speech, labels, recipe, surroundings, work)
     teachers = teachers_of(recipe, data, speech, labels)
     if followed:
-        teachers.append(heard_by(followed, data.store, len(data.store)))
+        teachers += lessons_of(followed, data.store)
+        recipe = replace(recipe, follows=followed.metadata.fingerprint)  # A checkpoint holds for one build only.
     network = train_on_groups(data, len(labels), labels.index(NEUTRAL), recipe, teachers)
     leader = followed or (earlier if earlier and _can_lead(earlier, recipe) else None)
-    return finished(network, _identity_graph(data, recipe, leader), data, labels, recipe, leader)
+    return finished(network, _identity_graph(data, recipe, leader), data, labels, recipe, leader, teachers)
 
 
 def _identity_graph(data: Groups, recipe: Recipe, leader: Model | None) -> onnx.ModelProto:
@@ -87,45 +83,35 @@ def finished(
     labels: Sequence[str],
     recipe: Recipe,
     leader: Model | None,
+    teachers: Sequence[TeacherTargets],
 ) -> TrainedAdaptive:
     """Fit the heads, in the `leader`'s space if there is one, and trace the graph."""
-    store, schedule = data.store, recipe.learner.schedule
-    assert schedule is not None
-    network, count = Projected(encoder), min(len(store), _HEAD_EXAMPLES)
-    states, groups = inferred(network.states, store, np.arange(count)), torch.from_numpy(data.groups[:count])
-    ordinary, neutral = (
-        torch.from_numpy(flags[:count]) for flags in (store.corpus_indices < 0, store.targets == labels.index(NEUTRAL))
-    )
-
-    def wanted(schedule: Schedule) -> tuple[Tensor, Tensor]:
-        scores, lacking = targets(store, len(labels), schedule, ())
-        return scores[:count], lacking[:count]
-
-    def against(inputs: Tensor) -> tuple[Tensor, Tensor]:
-        rows = torch.arange(count).repeat_interleave(torch.where(ordinary, _ORDINARY_REPEATS, 1))
-        scores, lacking = wanted(schedule)
-        return change_head(inputs[rows], scores[rows], lacking[rows], labels.index(NEUTRAL), _PENALTY)
-
-    differences = changes(states, groups, neutral)
-    led = leader and heard_by(leader, store, count)
+    store, network, heads = data.store, Projected(encoder), Heads(data, labels, recipe)
+    states = inferred(network.states, store, np.arange(heads.count))
+    lens = torch.eye(states.shape[1])
+    if len(recipe.teachers) > 1:
+        lens = seen_as(states, torch.from_numpy(states_of(teachers[:2], heads.count)).float())
+    states = states @ lens
+    differences = heads.changes(states)
+    led = leader and heard_by(leader, store, heads.count)
     if led:
-        tone = _predicting(states, torch.from_numpy(led.embeddings).float())
+        tone = _predicting(states, torch.from_numpy(led.embeddings[:, :EMBEDDING_SIZE]).float())
     else:
-        rows = tone_space(differences, neutral, against(differences)[0])
+        rows = tone_space(differences, heads.neutral, heads.against(differences)[0])
         tone = {"weight": rows, "bias": -rows @ states.mean(dim=0)}
     if recipe.follows and led and leader and leader.metadata.adaptation:
         # The larger model's heads carry over to strangers better than any that these states would give.
         logits = torch.from_numpy(led.logits).float() * leader.metadata.calibration.temperature
         alone, adaptation = _predicting(states, logits), leader.metadata.adaptation
     else:
-        alone = ridge_head(states, *wanted(modest(schedule, len(labels))), ordinary, recipe.head_penalty)
+        alone = heads.alone(states)
         # The penalty is on the weights as the states see them, whatever the embedding's scale.
         restore = torch.linalg.pinv(tone["weight"])
-        weights, bias = against(differences @ tone["weight"].T @ restore.T)
+        weights, bias = heads.against(differences @ tone["weight"].T @ restore.T)
         space = leader.metadata.space if leader else digest(tone["weight"].numpy().tobytes())
         adaptation = Adaptation(space, tuple(map(tuple, (weights @ restore).tolist())), tuple(bias.tolist()))
-    network.cpu().network.head[-1].load_state_dict(alone)
-    network.project.load_state_dict(tone)
+    for layer, fitted in ((network.cpu().network.head[-1], alone), (network.project, tone)):
+        layer.load_state_dict(fitted | {"weight": fitted["weight"] @ lens.T})
 
     example = torch.from_numpy(store.padded([int(store.lengths.argmax())])).float()
     tone_graph = trace(network, example, INPUT, [LOGITS, EMBEDDING, STATES])

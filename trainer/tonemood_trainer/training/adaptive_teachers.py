@@ -1,7 +1,8 @@
 """The teachers of an adaptive network: larger networks that are trained on the same groups, and finished models.
 
 A network that is pruned first and taught by labels alone loses much of what carries over to strangers. One that is
-pruned from a trained teacher, and held to that teacher's states, keeps it.
+pruned from a trained teacher, and held to that teacher's states, keeps it. Each teacher fails on other strangers, so
+the student also learns what they say together.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,39 +12,72 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from tonemood.arrays import Floats
 from tonemood.model import Model
 from tonemood.mood import NEUTRAL
 from tonemood.reading import EMBEDDING, LOGITS
 from tonemood.runtime import open_session
 from tonemood_trainer.cache import cached, digest
 from tonemood_trainer.classifiers import Learner
+from tonemood_trainer.dataset.extractors import STATES
 from tonemood_trainer.dataset.groups import Groups
 from tonemood_trainer.dataset.speech import Speech
 from tonemood_trainer.dataset.store import ExampleStore
 from tonemood_trainer.export.tracing import trace
 from tonemood_trainer.export.writing import INPUT, quantised
+from tonemood_trainer.networks.adaptive import EMBEDDING_SIZE
 from tonemood_trainer.progress import track
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.training.adaptive import train_on_groups
+from tonemood_trainer.training.adaptive_heads import Heads
 from tonemood_trainer.training.teachers import TeacherTargets, targets_of_head
 
 _SHRINKING = ("halve_before", "channels", "heads", "units")
+_PARTS = 16  # All the states in full precision would take gigabytes.
 
 
 def teachers_of(recipe: Recipe, data: Groups, speech: Sequence[Speech], labels: Sequence[str]) -> list[TeacherTargets]:
-    """Return what each of the recipe's teachers makes of the examples, none of which it hears rough."""
-    return [
+    """Return what the recipe's teachers make of the examples, none of which they hear rough.
+
+    Several give three lessons: the first one's states, the others' states, and the verdict of them all.
+    """
+    teachers = [
         _taught_by(recipe, number, data, labels)
         if teacher.schedule
         else targets_of_head(teacher, speech, labels, recipe, data.store.clip_indices)
         for number, teacher in enumerate(recipe.teachers)
     ]
+    if len(teachers) < 2:
+        return teachers
+    states, rows = states_of(teachers, len(data.store)), np.arange(len(data.store))
+    heads = Heads(data, labels, recipe)
+    known = torch.from_numpy(states[: heads.count]).float() / len(teachers) ** 0.5
+    alone, (against, _) = heads.alone(known), heads.against(heads.changes(known))
+    weights = torch.cat([alone["weight"], against]).numpy().T / len(teachers) ** 0.5
+    verdict = np.concatenate([part @ weights for part in np.array_split(states, _PARTS)])
+    logits = verdict[:, : len(labels)] + alone["bias"].numpy()
+    others = states[:, teachers[0].embeddings.shape[1] :]
+    return [teachers[0], TeacherTargets(logits, others, rows), TeacherTargets(logits, verdict, rows)]
+
+
+def states_of(teachers: Sequence[TeacherTargets], count: int) -> Floats:
+    """Return the teachers' standardised embeddings of the first examples, side by side."""
+    return np.hstack([teacher.standardised()[teacher.rows[:count]] for teacher in teachers])
 
 
 def heard_by(model: Model, store: ExampleStore, count: int) -> TeacherTargets:
-    """Return a finished model's calibrated logits for the first examples, and its embedding."""
-    heard = _heard(model.path.read_bytes, model.metadata.fingerprint, store, count)
+    """Return a finished model's calibrated logits for the first examples, and its embedding with its states behind."""
+    heard = _heard(model.path.read_bytes, (EMBEDDING, STATES), model.metadata.fingerprint, store, count)
     return replace(heard, logits=heard.logits / model.metadata.calibration.temperature)
+
+
+def lessons_of(model: Model, store: ExampleStore) -> list[TeacherTargets]:
+    """A finished model gives three lessons too: its embedding, its states, and the verdict of both its heads."""
+    assert model.metadata.adaptation is not None
+    heard = heard_by(model, store, len(store))
+    tone, states = np.hsplit(heard.embeddings, [EMBEDDING_SIZE])
+    verdict = np.hstack([heard.logits, tone @ np.array(model.metadata.adaptation.weights, np.float32).T])
+    return [replace(heard, embeddings=lesson) for lesson in (tone, states, verdict)]
 
 
 def _taught_by(recipe: Recipe, number: int, data: Groups, labels: Sequence[str]) -> TeacherTargets:
@@ -55,7 +89,7 @@ def _taught_by(recipe: Recipe, number: int, data: Groups, labels: Sequence[str])
         example = torch.from_numpy(store.padded([int(store.lengths.argmax())])).float()
         return quantised(trace(network, example, INPUT, [LOGITS, EMBEDDING])).SerializeToString()
 
-    heard = _heard(graph, digest(teacher, seed), store, len(store))
+    heard = _heard(graph, (EMBEDDING,), digest(teacher, seed), store, len(store))
     return replace(heard, weights=network.state_dict()) if not number and _is_whole(teacher, recipe.learner) else heard
 
 
@@ -66,14 +100,16 @@ def _is_whole(teacher: Learner, student: Learner) -> bool:
     return teacher.classifier == student.classifier == "whisper" and first == second and not pruned
 
 
-def _heard(graph: Callable[[], bytes], name: str, store: ExampleStore, count: int) -> TeacherTargets:
+def _heard(
+    graph: Callable[[], bytes], outputs: Sequence[str], name: str, store: ExampleStore, count: int
+) -> TeacherTargets:
     def write(path: Path) -> None:
         session, logits, embeddings = open_session(graph()), [], []
         with track("Listening as a teacher", count) as report:
             for row in range(count):
-                scores, vector = session.run([LOGITS, EMBEDDING], {INPUT: store[row][None].astype(np.float32)})
+                scores, *vectors = session.run([LOGITS, *outputs], {INPUT: store[row][None].astype(np.float32)})
                 logits.append(scores[0])
-                embeddings.append(vector[0].astype(np.float16))
+                embeddings.append(np.hstack(vectors)[0].astype(np.float16))
                 report(row)
         np.savez(path, logits=logits, embeddings=embeddings)
 

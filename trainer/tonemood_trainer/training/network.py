@@ -59,9 +59,8 @@ class Imitator(nn.Module):
 
     def __init__(self, size: int, teacher: TeacherTargets) -> None:
         super().__init__()
-        embeddings = torch.from_numpy(teacher.embeddings).float()
-        wanted = (embeddings - embeddings.mean(dim=0)) / (embeddings.std(dim=0) + 1e-4)
-        self.register_buffer("wanted", wanted.half(), persistent=False)
+        wanted = torch.from_numpy(teacher.standardised())
+        self.register_buffer("wanted", wanted, persistent=False)
         self.register_buffer("rows", torch.from_numpy(teacher.rows), persistent=False)
         self.predict: nn.Module = nn.Identity()
         if not teacher.weights:

@@ -30,6 +30,13 @@ class TeacherTargets:
     rows: NDArray[np.int64]
     weights: Weights | None = None
 
+    def standardised(self) -> Floats:
+        """Return the embeddings in units of their spread, in half precision."""
+        values = self.embeddings.astype(np.float32)
+        values -= values.mean(axis=0, dtype=np.float64)
+        values /= np.sqrt(np.einsum("es,es->s", values, values) / len(values)) + 1e-4
+        return values.astype(np.float16)
+
 
 def targets_of_head(
     teacher: Learner, speech: Sequence[Speech], labels: Sequence[str], recipe: Recipe, clip_indices: NDArray[np.int64]
