@@ -31,7 +31,7 @@ def _requests_in(data: Path) -> Requests:
     show_default=True,
     help="The GPT-2 or BERT model whose word vectors to start from: a name on the Hugging Face hub, or a folder.",
 )
-@click.option("--epochs", type=click.IntRange(1), default=7, show_default=True)
+@click.option("--epochs", type=click.IntRange(1), default=10, show_default=True)
 @click.option("--seed", type=click.IntRange(0, 2**31), default=0)
 def train_text(goemotions: Path, out: Path, vectors: str, epochs: int, seed: int) -> None:
     """Rebuild the text model from a folder with GoEmotions' train.tsv, dev.tsv and labels.txt.

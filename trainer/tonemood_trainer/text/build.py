@@ -23,8 +23,8 @@ from tonemood_trainer.text.patterns import Patterns
 from tonemood_trainer.text.requests import Requests
 from tonemood_trainer.text.scoring import f1_by_label, top_label
 
-_PATTERN_SHARE = 2.4  # Sentences drawn afresh in each epoch, for each comment.
-_SPECIALIST_EPOCHS = 0.55  # As a share of the general network's. With no fresh sentences, it overfits sooner.
+_PATTERN_SHARE = 2.8  # Sentences drawn afresh in each epoch, for each comment.
+_SPECIALIST_EPOCHS = 0.4  # As a share of the general network's. With no fresh sentences, it overfits sooner.
 
 
 def train_text(folder: Path, requests: Requests, *, vectors: str, epochs: int, seed: int, out: Path) -> None:
@@ -39,7 +39,7 @@ def train_text(folder: Path, requests: Requests, *, vectors: str, epochs: int, s
     vocabulary = choose_vocabulary(uses, patterns.words, source)
     start = starting_vectors(list(vocabulary.evidence), source)
 
-    general, specialist = TextNetwork(start, 2, len(LABELS), 112, 0.2), TextNetwork(start, 1, len(LABELS), 96, 0.3)
+    general, specialist = TextNetwork(start, 2, len(LABELS), 3, 0.2), TextNetwork(start, 1, len(LABELS), 2, 0.3)
     scorer = Scorer(general, specialist, len(LABELS))
     learner = Learner(vocabulary, swear_words, rng)
     learner.fit(scorer.general, "general", lambda: real + patterns.draw(round(_PATTERN_SHARE * len(comments))), epochs)

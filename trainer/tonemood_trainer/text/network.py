@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-_WIDTH, _READERS = 64, 2
+_WIDTH, _HIDDEN = 64, 96
 _TOWARDS_COMMENTS = 1.0  # In logits. Most of the training sentences are talk, which biases the choice.
 COMMENT, TALK = 0, 1
 """The two kinds of text. A question is curiosity in a comment, and in talk to an assistant only a question."""
@@ -36,11 +36,11 @@ class PackedVectors(nn.Module):
 
 
 class Reader(nn.Module):
-    def __init__(self, hidden: int, outputs: int, dropout: float) -> None:
+    def __init__(self, outputs: int, dropout: float) -> None:
         super().__init__()
         self.dropout = nn.Dropout(dropout)
-        self.gru = nn.GRU(_WIDTH, hidden, batch_first=True, bidirectional=True)
-        self.head = nn.Linear(2 * hidden, outputs)
+        self.gru = nn.GRU(_WIDTH, _HIDDEN, batch_first=True, bidirectional=True)
+        self.head = nn.Linear(2 * _HIDDEN, outputs)
 
     def forward(self, vectors: Tensor) -> Tensor:
         states, _ = self.gru(self.dropout(vectors))
@@ -53,11 +53,11 @@ class TextNetwork(nn.Module):
     Its readers share the vectors, which take most of the file. Each learns by itself, so their slips seldom coincide.
     """
 
-    def __init__(self, start: Tensor, kinds: int, labels: int, hidden: int, dropout: float) -> None:
+    def __init__(self, start: Tensor, kinds: int, labels: int, readers: int, dropout: float) -> None:
         super().__init__()
         self.kinds = kinds
         self.vectors: nn.Module = WordVectors(start)
-        self.readers = nn.ModuleList(Reader(hidden, kinds * labels, dropout) for _ in range(_READERS))
+        self.readers = nn.ModuleList(Reader(kinds * labels, dropout) for _ in range(readers))
 
     def opinions(self, words: Tensor) -> list[Tensor]:
         """(sentences, words) numbers in, each reader's (sentences, kinds * labels) logits out."""

@@ -1,6 +1,7 @@
 """Generates what people say to an assistant, which GoEmotions lacks. sentences/patterns/kinds.toml has the grammar."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from random import Random
 
@@ -10,6 +11,7 @@ from tonemood_trainer.text.requests import Requests
 from tonemood_trainer.text.written import FOLDER, held_out, lines_by_name, read_toml
 
 _WITH_OPENING = 0.1
+_RARE_USES = 3
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _SLOT = re.compile(r"\{(\w+)\}")
 _BEFORE_A_NOUN = frozenset({"the", "my", "a", "this", "that", "your", "some"})
@@ -31,6 +33,8 @@ class Patterns:
         self.words = {word for own in self._slots.values() for lines in own.values() for word in _words_in(lines)}
         self.swear_words = {word for name in slots if name.startswith("swear_") for word in _words_in(slots[name])}
         self._comments = [words for comment in comments if (words := spoken_words(comment.text))]
+        uses = Counter(word for words in self._comments for word in words)
+        self._rare = [word for word, count in uses.items() if count <= _RARE_USES] or list(uses)
         self._requests = requests.train
         kept_out = held_out(test=False).texts() + held_out(test=True).texts() + requests.development + requests.test
         self._held_out = {tuple(spoken_words(text)) for text in kept_out}
@@ -61,8 +65,12 @@ class Patterns:
         if name == "spliced":
             first, second = (self._expand("real", feeling).split() for _ in range(2))
             return " ".join(first[: self._rng.randint(1, len(first))] + second[self._rng.randrange(len(second)) :])
+        if name == "rare":
+            return self._rng.choice(self._rare)
         if name == "sworn":
-            return self._sworn(feeling)
+            return self._real_with("swear_very", "on_earth", feeling)
+        if name == "qualified":
+            return self._real_with("qualifier", "rare", feeling)
         if name.startswith("other_"):
             other = self._rng.choice([other for other in self._slots if other != feeling])
             return self._expand(name.removeprefix("other_"), other)
@@ -71,12 +79,12 @@ class Patterns:
             pattern, choices = _CHOICE.subn(lambda match: self._rng.choice(match[1].split("|")), pattern)
         return _SLOT.sub(lambda match: self._expand(match[1], feeling), pattern)
 
-    def _sworn(self, feeling: str) -> str:
+    def _real_with(self, before_a_noun: str, after_asking: str, feeling: str) -> str:
         words = plain_words(self._expand("real", feeling))
         places = [place for place, word in enumerate(words[:-1], 1) if word in _BEFORE_A_NOUN | _ASKING] or [0]
         place = self._rng.choice(places)
         asking = words[place - 1] in _ASKING if place else False
-        words.insert(place, self._expand("on_earth" if asking else "swear_very", feeling))
+        words.insert(place, self._expand(after_asking if asking else before_a_noun, feeling))
         return " ".join(words)
 
 
