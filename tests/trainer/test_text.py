@@ -142,7 +142,7 @@ def test_held_out_sentences_in_a_flat_voice(nano):
     assert figures["awkward requests that get a prompt line"] <= 0.05
     assert figures["frustration called angry"] >= 0.9
     assert figures["complaints called angry"] >= 0.82
-    assert figures["a denied or past emotion is not reported"] >= 0.87
+    assert figures["a denied or past emotion is not reported"] >= 0.9
     assert figures["a stressed emotion is reported"] >= 0.9
     assert min(figures[f"swearing masked as {style} counts the same"] for style in STYLES) >= 0.9
     assert figures["keywords do not mislead"] >= 0.97

@@ -39,7 +39,7 @@ def train_text(folder: Path, requests: Requests, *, vectors: str, epochs: int, s
     vocabulary = choose_vocabulary(uses, patterns.words, source)
     start = starting_vectors(list(vocabulary.evidence), source)
 
-    general, specialist = TextNetwork(start, 2, len(LABELS), 3, 0.2), TextNetwork(start, 1, len(LABELS), 2, 0.3)
+    general, specialist = TextNetwork(start, 2, len(LABELS), 4, 0.2), TextNetwork(start, 1, len(LABELS), 2, 0.3)
     scorer = Scorer(general, specialist, len(LABELS))
     learner = Learner(vocabulary, swear_words, rng)
     learner.fit(scorer.general, "general", lambda: real + patterns.draw(round(_PATTERN_SHARE * len(comments))), epochs)

@@ -16,7 +16,7 @@ from tonemood.text.transcript import MASK
 from tonemood.text.vocabulary import Vocabulary
 from tonemood_trainer.text.written import FOLDER, read_toml
 
-_SIZE = 20_000
+_SIZE = 18_500
 _LENGTH = 5  # Of each vector. Longer ones make the projection learn too noisily.
 _KEPT_FROM, _COMMON_FROM = 2, 5  # Uses in the training sentences.
 _COMMON, _RARE, _SHARED, _FOREIGN = 3, 1, 1, -5  # Evidence for English.
