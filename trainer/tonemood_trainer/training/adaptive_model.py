@@ -90,7 +90,7 @@ def finished(
     states = inferred(network.states, store, np.arange(heads.count))
     lens = torch.eye(states.shape[1])
     if len(recipe.teachers) > 1:
-        lens = seen_as(states, torch.from_numpy(states_of(teachers[:2], heads.count)).float())
+        lens = seen_as(states, states_of(teachers[:2], heads.count).float())
     states = states @ lens
     differences = heads.changes(states)
     led = leader and heard_by(leader, store, heads.count)

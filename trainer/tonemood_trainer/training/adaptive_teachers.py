@@ -6,11 +6,15 @@ the student also learns what they say together.
 """
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
+from joblib import cpu_count
+from torch import Tensor
 
 from tonemood.arrays import Floats
 from tonemood.model import Model
@@ -26,10 +30,13 @@ from tonemood_trainer.dataset.store import ExampleStore
 from tonemood_trainer.export.tracing import trace
 from tonemood_trainer.export.writing import INPUT, quantised
 from tonemood_trainer.networks.adaptive import EMBEDDING_SIZE
+from tonemood_trainer.networks.loop import DEVICE
+from tonemood_trainer.networks.network import Network
 from tonemood_trainer.progress import track
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.training.adaptive import train_on_groups
 from tonemood_trainer.training.adaptive_heads import Heads
+from tonemood_trainer.training.network import outputs
 from tonemood_trainer.training.teachers import TeacherTargets, targets_of_head
 
 _SHRINKING = ("halve_before", "channels", "heads", "units")
@@ -51,23 +58,24 @@ def teachers_of(recipe: Recipe, data: Groups, speech: Sequence[Speech], labels: 
         return teachers
     states, rows = states_of(teachers, len(data.store)), np.arange(len(data.store))
     heads = Heads(data, labels, recipe)
-    known = torch.from_numpy(states[: heads.count]).float() / len(teachers) ** 0.5
+    known = states[: heads.count].float() / len(teachers) ** 0.5
     alone, (against, _) = heads.alone(known), heads.against(heads.changes(known))
-    weights = torch.cat([alone["weight"], against]).numpy().T / len(teachers) ** 0.5
-    verdict = np.concatenate([part @ weights for part in np.array_split(states, _PARTS)])
+    weights = torch.cat([alone["weight"], against]).T / len(teachers) ** 0.5
+    verdict = torch.cat([part.float() @ weights for part in states.chunk(_PARTS)]).numpy()
     logits = verdict[:, : len(labels)] + alone["bias"].numpy()
-    others = states[:, teachers[0].embeddings.shape[1] :]
+    others = states[:, teachers[0].embeddings.shape[1] :].numpy()
     return [teachers[0], TeacherTargets(logits, others, rows), TeacherTargets(logits, verdict, rows)]
 
 
-def states_of(teachers: Sequence[TeacherTargets], count: int) -> Floats:
+def states_of(teachers: Sequence[TeacherTargets], count: int) -> Tensor:
     """Return the teachers' standardised embeddings of the first examples, side by side."""
-    return np.hstack([teacher.standardised()[teacher.rows[:count]] for teacher in teachers])
+    return torch.hstack([teacher.standardised()[teacher.rows[:count]] for teacher in teachers])
 
 
 def heard_by(model: Model, store: ExampleStore, count: int) -> TeacherTargets:
     """Return a finished model's calibrated logits for the first examples, and its embedding with its states behind."""
-    heard = _heard(model.path.read_bytes, (EMBEDDING, STATES), model.metadata.fingerprint, store, count)
+    listen = partial(_run_graph, model.path.read_bytes(), (EMBEDDING, STATES), store, count)
+    heard = _heard(listen, model.metadata.fingerprint, store, count)
     return replace(heard, logits=heard.logits / model.metadata.calibration.temperature)
 
 
@@ -84,12 +92,7 @@ def _taught_by(recipe: Recipe, number: int, data: Groups, labels: Sequence[str])
     teacher, seed, store = recipe.teachers[number], recipe.seed + number, data.store
     own = replace(recipe, learner=teacher, teachers=(), follows=None, rough_share=0.0, seed=seed)
     network = train_on_groups(replace(data, rough=None), len(labels), labels.index(NEUTRAL), own, ())
-
-    def graph() -> bytes:
-        example = torch.from_numpy(store.padded([int(store.lengths.argmax())])).float()
-        return quantised(trace(network, example, INPUT, [LOGITS, EMBEDDING])).SerializeToString()
-
-    heard = _heard(graph, (EMBEDDING,), digest(teacher, seed), store, len(store))
+    heard = _heard(partial(_run_network, network, store), digest(teacher, seed), store, len(store))
     return replace(heard, weights=network.state_dict()) if not number and _is_whole(teacher, recipe.learner) else heard
 
 
@@ -100,18 +103,35 @@ def _is_whole(teacher: Learner, student: Learner) -> bool:
     return teacher.classifier == student.classifier == "whisper" and first == second and not pruned
 
 
-def _heard(
-    graph: Callable[[], bytes], outputs: Sequence[str], name: str, store: ExampleStore, count: int
-) -> TeacherTargets:
+def _heard(listen: Callable[[], tuple[Floats, Floats]], name: str, store: ExampleStore, count: int) -> TeacherTargets:
     def write(path: Path) -> None:
-        session, logits, embeddings = open_session(graph()), [], []
-        with track("Listening as a teacher", count) as report:
-            for row in range(count):
-                scores, *vectors = session.run([LOGITS, *outputs], {INPUT: store[row][None].astype(np.float32)})
-                logits.append(scores[0])
-                embeddings.append(np.hstack(vectors)[0].astype(np.float16))
-                report(row)
+        logits, embeddings = listen()
         np.savez(path, logits=logits, embeddings=embeddings)
 
     with np.load(cached(store.folder / f"teacher-{name}-{count}.npz", write)) as saved:
         return TeacherTargets(saved["logits"], saved["embeddings"], np.arange(count))
+
+
+def _run_network(network: Network, store: ExampleStore) -> tuple[Floats, Floats]:
+    """A CPU is several times as fast on an int8 graph."""
+    if DEVICE.type != "cpu":
+        return outputs(network, store, np.arange(len(store)))
+    example = torch.from_numpy(store.padded([int(store.lengths.argmax())])).float()
+    graph = quantised(trace(network, example, INPUT, [LOGITS, EMBEDDING]))
+    return _run_graph(graph.SerializeToString(), (EMBEDDING,), store, len(store))
+
+
+def _run_graph(graph: bytes, names: Sequence[str], store: ExampleStore, count: int) -> tuple[Floats, Floats]:
+    """Return the logits of the first examples, and the outputs of these names side by side."""
+    session, heard = open_session(graph), []
+
+    def hear(row: int) -> tuple[Floats, Floats]:
+        scores, *vectors = session.run([LOGITS, *names], {INPUT: store[row][None].astype(np.float32)})
+        return scores[0], np.hstack(vectors)[0].astype(np.float16)
+
+    with track("Listening as a teacher", count) as report, ThreadPoolExecutor(cpu_count()) as pool:
+        for pair in pool.map(hear, range(count)):
+            heard.append(pair)
+            report(len(heard))
+    logits, embeddings = map(np.array, zip(*heard, strict=True))
+    return logits, embeddings

@@ -59,7 +59,7 @@ class Imitator(nn.Module):
 
     def __init__(self, size: int, teacher: TeacherTargets) -> None:
         super().__init__()
-        wanted = torch.from_numpy(teacher.standardised())
+        wanted = teacher.standardised()
         self.register_buffer("wanted", wanted, persistent=False)
         self.register_buffer("rows", torch.from_numpy(teacher.rows), persistent=False)
         self.predict: nn.Module = nn.Identity()

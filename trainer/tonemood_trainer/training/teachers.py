@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from tonemood.arrays import Floats
 from tonemood_trainer.classifiers import Learner, estimators
@@ -16,6 +18,8 @@ from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.training.provenance import base_of
 
 Weights: TypeAlias = Mapping[str, Any]
+
+_COLUMNS = 256  # At a time: all of them in full precision would take gigabytes.
 
 
 @dataclass(frozen=True)
@@ -30,12 +34,13 @@ class TeacherTargets:
     rows: NDArray[np.int64]
     weights: Weights | None = None
 
-    def standardised(self) -> Floats:
+    def standardised(self) -> Tensor:
         """Return the embeddings in units of their spread, in half precision."""
-        values = self.embeddings.astype(np.float32)
-        values -= values.mean(axis=0, dtype=np.float64)
-        values /= np.sqrt(np.einsum("es,es->s", values, values) / len(values)) + 1e-4
-        return values.astype(np.float16)
+        parts = []
+        for part in torch.from_numpy(self.embeddings).split(_COLUMNS, dim=1):
+            centred = part.float() - part.mean(dim=0, dtype=torch.float32)
+            parts.append((centred / (centred.square().mean(dim=0).sqrt() + 1e-4)).half())
+        return torch.cat(parts, dim=1)
 
 
 def targets_of_head(
