@@ -15,7 +15,7 @@ from tonemood_trainer.dataset.speech import find_speech
 from tonemood_trainer.recipe import recipe_from_table
 from tonemood_trainer.training import pipeline
 from tonemood_trainer.training.adaptive import train_on_groups
-from tonemood_trainer.training.adaptive_heads import Heads, following, seen_as, tone_space
+from tonemood_trainer.training.adaptive_heads import Heads, following, tone_space
 from tonemood_trainer.training.adaptive_teachers import teachers_of
 from tonemood_trainer.training.network import inferred
 
@@ -70,11 +70,10 @@ def test_a_pruned_whisper_starts_as_its_first_teacher_and_keeps_its_states(clips
     speech, labels = find_speech(clips), ("neutral", "raised")
     taught = recipe(examples=60, learner=student, teachers=[teacher, teacher])
     data = make_groups(speech, labels, taught, Surroundings(), tmp_path)
-    first, other, verdict = teachers = teachers_of(taught, data, speech, labels)
+    first, other = teachers = teachers_of(taught, data, speech, labels)
     states = inferred(train_on_groups(data, 2, 0, taught, teachers).embed, data.store, np.arange(60)).numpy()
     assert np.abs(states - first.embeddings).mean() < np.abs(states - other.embeddings).mean() / 2
     assert other.weights is None
-    assert (verdict.logits.argmax(axis=1) == data.store.targets).mean() > 0.8
 
 
 def test_a_network_learns_to_judge_the_change_and_its_follower_shares_its_profiles(clips, speech, tmp_path):
@@ -101,13 +100,6 @@ def test_a_change_is_measured_from_the_others_of_the_group(clips, tmp_path):
     found = heads.changes(torch.tensor([1.0, 3, 8, 8, 8, 8, *[100] * BLOCK])[:, None])
     expected = [1 - 9.4 / 1.8, 3 - 7.4 / 1.8, *[8 - 8.8 / 2.6] * 4, *[0] * BLOCK]
     assert found.ravel().tolist() == pytest.approx(expected, abs=1e-4)
-
-
-def test_states_seen_as_the_teachers_lose_what_the_teachers_lack():
-    torch.manual_seed(0)
-    states = torch.randn(2000, 4)
-    lens = seen_as(states, states[:, :2].repeat(1, 2))
-    assert lens.norm(dim=1).tolist() == pytest.approx([2**0.5, 2**0.5, 0, 0], abs=0.05)
 
 
 def test_the_embedding_keeps_what_the_head_needs_and_can_be_followed():

@@ -77,14 +77,5 @@ def following(vectors: Tensor, wanted: Tensor) -> Tensor:
     return torch.linalg.solve(covariance, vectors.T @ wanted / len(vectors)).T
 
 
-def seen_as(states: Tensor, taught: Tensor) -> Tensor:
-    """Return a (size, size) map, after which the states have the distances of the `taught` ones that they predict.
-
-    A head's penalty then favours what the teachers agree on, and not what the student adds by itself.
-    """
-    weights = following(states - states.mean(dim=0), taught) * (states.shape[1] / taught.shape[1]) ** 0.5
-    return torch.linalg.qr(weights, mode="r").R.T
-
-
 def _group_sums(values: Tensor, groups: Tensor) -> Tensor:
     return torch.zeros(int(groups.max()) + 1, values.shape[1]).index_add_(0, groups, values)[groups]

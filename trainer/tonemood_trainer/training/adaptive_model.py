@@ -28,10 +28,9 @@ from tonemood_trainer.networks.network import Network
 from tonemood_trainer.networks.voiceprint import IDENTITY_SIZE
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.training.adaptive import train_on_groups
-from tonemood_trainer.training.adaptive_heads import Heads, following, seen_as, tone_space
-from tonemood_trainer.training.adaptive_teachers import heard_by, lessons_of, states_of, teachers_of
+from tonemood_trainer.training.adaptive_heads import Heads, following, tone_space
+from tonemood_trainer.training.adaptive_teachers import heard_by, lessons_of, teachers_of
 from tonemood_trainer.training.network import Trained, inferred, logits_of
-from tonemood_trainer.training.teachers import TeacherTargets
 from tonemood_trainer.training.voiceprint import train_voiceprint
 
 _MOST_VOICEPRINT_STEPS = 4000
@@ -63,7 +62,7 @@ def train_adaptive(
         recipe = replace(recipe, follows=followed.metadata.fingerprint)  # A checkpoint holds for one build only.
     network = train_on_groups(data, len(labels), labels.index(NEUTRAL), recipe, teachers)
     leader = followed or (earlier if earlier and _can_lead(earlier, recipe) else None)
-    return finished(network, _identity_graph(data, recipe, leader), data, labels, recipe, leader, teachers)
+    return finished(network, _identity_graph(data, recipe, leader), data, labels, recipe, leader)
 
 
 def _identity_graph(data: Groups, recipe: Recipe, leader: Model | None) -> onnx.ModelProto:
@@ -83,15 +82,10 @@ def finished(
     labels: Sequence[str],
     recipe: Recipe,
     leader: Model | None,
-    teachers: Sequence[TeacherTargets],
 ) -> TrainedAdaptive:
     """Fit the heads, in the `leader`'s space if there is one, and trace the graph."""
     store, network, heads = data.store, Projected(encoder), Heads(data, labels, recipe)
     states = inferred(network.states, store, np.arange(heads.count))
-    lens = torch.eye(states.shape[1])
-    if len(recipe.teachers) > 1:
-        lens = seen_as(states, states_of(teachers[:2], heads.count).float())
-    states = states @ lens
     differences = heads.changes(states)
     led = leader and heard_by(leader, store, heads.count)
     if led:
@@ -110,8 +104,8 @@ def finished(
         weights, bias = heads.against(differences @ tone["weight"].T @ restore.T)
         space = leader.metadata.space if leader else digest(tone["weight"].numpy().tobytes())
         adaptation = Adaptation(space, tuple(map(tuple, (weights @ restore).tolist())), tuple(bias.tolist()))
-    for layer, fitted in ((network.cpu().network.head[-1], alone), (network.project, tone)):
-        layer.load_state_dict(fitted | {"weight": fitted["weight"] @ lens.T})
+    network.cpu().network.head[-1].load_state_dict(alone)
+    network.project.load_state_dict(tone)
 
     example = torch.from_numpy(store.padded([int(store.lengths.argmax())])).float()
     tone_graph = trace(network, example, INPUT, [LOGITS, EMBEDDING, STATES])

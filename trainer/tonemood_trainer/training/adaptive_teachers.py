@@ -1,8 +1,7 @@
 """The teachers of an adaptive network: larger networks that are trained on the same groups, and finished models.
 
 A network that is pruned first and taught by labels alone loses much of what carries over to strangers. One that is
-pruned from a trained teacher, and held to that teacher's states, keeps it. Each teacher fails on other strangers, so
-the student also learns what they say together.
+pruned from a trained teacher, and held to that teacher's states, keeps it.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,7 +13,6 @@ from pathlib import Path
 import numpy as np
 import torch
 from joblib import cpu_count
-from torch import Tensor
 
 from tonemood.arrays import Floats
 from tonemood.model import Model
@@ -35,41 +33,20 @@ from tonemood_trainer.networks.network import Network
 from tonemood_trainer.progress import track
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.training.adaptive import train_on_groups
-from tonemood_trainer.training.adaptive_heads import Heads
 from tonemood_trainer.training.network import outputs
 from tonemood_trainer.training.teachers import TeacherTargets, targets_of_head
 
 _SHRINKING = ("halve_before", "channels", "heads", "units")
-_PARTS = 16  # All the states in full precision would take gigabytes.
 
 
 def teachers_of(recipe: Recipe, data: Groups, speech: Sequence[Speech], labels: Sequence[str]) -> list[TeacherTargets]:
-    """Return what the recipe's teachers make of the examples, none of which they hear rough.
-
-    Several give three lessons: the first one's states, the others' states, and the verdict of them all.
-    """
-    teachers = [
+    """Return what each of the recipe's teachers makes of the examples, none of which it hears rough."""
+    return [
         _taught_by(recipe, number, data, labels)
         if teacher.schedule
         else targets_of_head(teacher, speech, labels, recipe, data.store.clip_indices)
         for number, teacher in enumerate(recipe.teachers)
     ]
-    if len(teachers) < 2:
-        return teachers
-    states, rows = states_of(teachers, len(data.store)), np.arange(len(data.store))
-    heads = Heads(data, labels, recipe)
-    known = states[: heads.count].float() / len(teachers) ** 0.5
-    alone, (against, _) = heads.alone(known), heads.against(heads.changes(known))
-    weights = torch.cat([alone["weight"], against]).T / len(teachers) ** 0.5
-    verdict = torch.cat([part.float() @ weights for part in states.chunk(_PARTS)]).numpy()
-    logits = verdict[:, : len(labels)] + alone["bias"].numpy()
-    others = states[:, teachers[0].embeddings.shape[1] :].numpy()
-    return [teachers[0], TeacherTargets(logits, others, rows), TeacherTargets(logits, verdict, rows)]
-
-
-def states_of(teachers: Sequence[TeacherTargets], count: int) -> Tensor:
-    """Return the teachers' standardised embeddings of the first examples, side by side."""
-    return torch.hstack([teacher.standardised()[teacher.rows[:count]] for teacher in teachers])
 
 
 def heard_by(model: Model, store: ExampleStore, count: int) -> TeacherTargets:
@@ -80,7 +57,7 @@ def heard_by(model: Model, store: ExampleStore, count: int) -> TeacherTargets:
 
 
 def lessons_of(model: Model, store: ExampleStore) -> list[TeacherTargets]:
-    """A finished model gives three lessons too: its embedding, its states, and the verdict of both its heads."""
+    """A finished model gives three lessons: its embedding, its states, and the verdict of both its heads."""
     assert model.metadata.adaptation is not None
     heard = heard_by(model, store, len(store))
     tone, states = np.hsplit(heard.embeddings, [EMBEDDING_SIZE])
