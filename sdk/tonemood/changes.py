@@ -52,10 +52,10 @@ class Cues(NamedTuple):
     talk: float
 
 
-# Log odds, from a logistic regression on development speakers' calls, monologues and hesitant sentences. The bias
+# Log odds, from a logistic regression on development speakers' calls, monologues and hesitant sentences. An exchange
 # then leans towards a change: two turns taken for one lose a mood, and one turn taken for two loses little.
-_WEIGHTS = Cues(unlike=6.4, apart=4.4, pause=0.5, mood=3.0, talk=5.5)
-_BIAS = -7.8
+_WEIGHTS = Cues(unlike=6.4, apart=4.4, pause=0.5, mood=3.0, talk=6.2)
+_BIAS = -8.5
 
 
 class Changes:
