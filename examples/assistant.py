@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
-from piper import PiperVoice
+from piper_tts import PiperVoice
 
 import transcriber
 from tonemood import AudioFile, Mood, Recognizer, Speaker, TonemoodError, Utterance

@@ -14,7 +14,7 @@ import parselmouth
 import soxr
 from huggingface_hub import hf_hub_download
 from parselmouth.praat import call
-from piper import PiperVoice, SynthesisConfig
+from piper_tts import PiperVoice, SynthesisConfig
 
 VOICE = "rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 RATE = 16_000

@@ -9,7 +9,7 @@ from support.audio import ROOT, save
 from support.hosts import needs
 from support.moods import always
 
-needs("piper")
+needs("piper_tts")
 
 
 def test_it_does_not_answer_its_own_voice(tmp_path, speech, microphone):
