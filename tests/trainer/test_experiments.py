@@ -269,18 +269,19 @@ def test_each_paper_is_rerun_under_the_protocols_that_it_names(paper, data):
 
 
 @pytest.mark.parametrize(
-    ("paper", "sizes", "model", "least"),
+    ("paper", "sizes", "model", "figure", "least"),
     [
-        ("mpeg7", [5, 4, 5, 1], "SVM", 30),
-        ("cnn", [4, 8, 2, 1, 1], "count 20, kernel linear", 13),
-        ("best", [3, 3], "both", 30),
+        ("mpeg7", [5, 4, 5, 1], "SVM", "UA", 30),
+        ("cnn", [4, 8, 2, 1, 1], "count 20, kernel linear", "UA", 13),
+        # Of 48 clips, each moves the UA by two points. Without its head on `nano`, the ensemble's AUC is 0.67.
+        ("best", [3, 3], "both", "mean AUC", 0.75),
     ],
 )
-def test_a_quick_reproduction_runs_every_experiment(data, tmp_path, paper, sizes, model, least):
+def test_a_quick_reproduction_runs_every_experiment(data, tmp_path, paper, sizes, model, figure, least):
     assert invoke("reproduce", paper, "--data", data, "--quick", "-o", tmp_path / "quick.html").exit_code == 0
     experiments = json.loads((tmp_path / "quick.json").read_text())["experiments"]
     assert [len(each["models"]) for each in experiments] == sizes
-    assert next(each["models"][model]["UA"] for each in experiments if model in each["models"]) > least
+    assert next(each["models"][model][figure] for each in experiments if model in each["models"]) > least
 
 
 def test_a_dask_cluster_does_the_fits_and_gives_the_same_figures(corpus, tmp_path):
