@@ -11,9 +11,8 @@ import numpy as np
 from tonemood.mood import Mood
 from tonemood.reading import Reading
 from tonemood.scorer import Scorer
-from tonemood.speaker.clustering import centred
 
-_REMEMBERED = 24
+_REMEMBERED, _FEWEST_REMEMBERED = 24, 5
 _LULL_S = 1.0
 _SENTENCE_S, _ENOUGH_S = 1.0, 1.5
 _CLEAR_PAUSE, _LONG_PAUSE = 3, 6  # Steps, after the hangover.
@@ -35,34 +34,35 @@ class Phrase:
 
 
 class Cues(NamedTuple):
-    """What speaks for a change of voice. The first two are 0 for a model without an identity output.
+    """What speaks for a change of voice.
+
+    Two short phrases say little about whether they are one voice. So each is compared with the latest phrases, and
+    those likenesses are compared: they heed only the ways in which the voices of this recording differ.
 
     Attributes:
-        unlike: how far the cosine between the two identities is below the model's own `change`, times their length.
-        apart: the same, with the mean of the latest identities taken out.
+        apart: how far the two phrases' likenesses differ, times their length.
+        opposed: how far the phrases that one resembles are those that the other does not, times the length and `talk`.
         pause: its steps, up to a quarter of a second.
         mood: the share of the scores that moves to other labels, times the length.
         talk: from 0 to 1, which it reaches after four pauses and 8 s of talk without a lull.
     """
 
-    unlike: float
     apart: float
+    opposed: float
     pause: float
     mood: float
     talk: float
 
 
-# Log odds, from a logistic regression on development speakers' calls, monologues and hesitant sentences. An exchange
-# then leans towards a change: two turns taken for one lose a mood, and one turn taken for two loses little.
-_WEIGHTS = Cues(unlike=6.4, apart=4.4, pause=0.5, mood=3.0, talk=6.2)
-_BIAS = -8.5
+# Log odds, from a logistic regression on development speakers' calls, monologues and hesitant sentences. They were
+# then moved to find the most turns, since two turns taken for one lose a mood, and one taken for two loses little.
+_WEIGHTS = Cues(apart=3.9, opposed=67.0, pause=0.35, mood=2.2, talk=4.5)
+_BIAS = -7.4
+_USUALLY_APART = 0.32  # In place of that cue, where too little was heard or the model has no identity output.
 
 
 class Changes:
-    """Two short phrases say little about whether they are one voice, so it also remembers those before them.
-
-    In a quick exchange a pause mostly is a change of speaker, and in a lone sentence it mostly is not.
-    """
+    """In a quick exchange a pause mostly is a change of speaker, and in a lone sentence it mostly is not."""
 
     def __init__(self, scorer: Scorer) -> None:
         self._scorer, self._identity = scorer, scorer.model.metadata.identity
@@ -94,7 +94,8 @@ class Changes:
         self._pauses += sum(phrase.pause >= _CLEAR_PAUSE for phrase in phrases)
         plain, parts, starts = self._plain_changes(phrases), list(phrases), list(range(1, len(phrases)))
         while starts:
-            odds = [np.inf if at in plain else each for at, each in zip(starts, self._odds(parts), strict=True)]
+            heard = self._odds(parts, [0, *starts, len(phrases)])
+            odds = [np.inf if at in plain else each for at, each in zip(starts, heard, strict=True)]
             if min(odds) > 0:
                 break
             index = odds.index(min(odds))
@@ -120,13 +121,13 @@ class Changes:
         close = before.arousal is not None and abs(before.arousal - (after.arousal or 0)) < _PLAIN_AROUSAL
         return _moved(before, after) >= _PLAIN and not close
 
-    def _odds(self, phrases: Sequence[Phrase]) -> Iterator[float]:
-        """Yield the log odds of a change before each but the first."""
-        for (first, second), unlike, apart in zip(pairwise(phrases), *self._voices(phrases), strict=True):
+    def _odds(self, parts: Sequence[Phrase], edges: Sequence[int]) -> Iterator[float]:
+        """Yield the log odds of a change before each part but the first."""
+        for (first, second), apart, opposed in zip(pairwise(parts), *self._voices(parts, edges), strict=True):
             seconds = min(first.reading.seconds, second.reading.seconds, _ENOUGH_S)
             cues = Cues(
-                unlike * (seconds - 0.4),
                 apart * seconds,
+                opposed * seconds * self._talk(),
                 min(second.pause, _LONG_PAUSE),
                 _moved(first.mood, second.mood) * seconds,
                 self._talk() ** 2,
@@ -135,21 +136,22 @@ class Changes:
             one_side = len(self._sides) > 1 and first.side is not None and first.side == second.side
             yield -np.inf if one_side else sum(weight * cue for weight, cue in zip(_WEIGHTS, cues, strict=True)) + _BIAS
 
-    def _voices(self, phrases: Sequence[Phrase]) -> tuple[list[float], list[float]]:
-        nothing = [0.0] * (len(phrases) - 1)
-        if phrases[0].reading.identity is None:
-            return nothing, nothing
-        own, recent = (
-            np.array([each.reading.identity for each in phrases]),
-            np.array([each.identity for each in self._recent]),
-        )
+    def _voices(self, parts: Sequence[Phrase], edges: Sequence[int]) -> tuple[list[float], list[float]]:
+        """Return how apart and how opposed each two neighbours are. `edges` count the phrases that the parts hold."""
+        if parts[0].reading.identity is None or len(self._recent) < _FEWEST_REMEMBERED:
+            return [_USUALLY_APART] * (len(parts) - 1), [0.0] * (len(parts) - 1)
+        recent = np.array([reading.identity for reading in self._recent])
         seconds = np.minimum([reading.seconds for reading in self._recent], 2)
-        unlike = self._identity.change - (own[1:] * own[:-1]).sum(axis=1)
-        if len(recent) < 4:
-            return unlike.tolist(), nothing
-        own = centred(own, seconds @ recent / seconds.sum())
-        apart = -(own[1:] * own[:-1]).sum(axis=1) - 1 / (len(recent) - 1)  # Centring alone makes them that unlike.
-        return unlike.tolist(), apart.tolist()
+        mean = seconds @ recent / seconds.sum()
+        recent = (recent - mean) * np.sqrt(seconds)[:, None]
+        likenesses = (np.array([part.reading.identity for part in parts]) - mean) @ recent.T
+        spreads = (recent * recent).sum(axis=1) + 1e-6
+        apart = np.linalg.norm(np.diff(likenesses, axis=0), axis=1) / spreads.sum() ** 0.5
+        # A part is bound to resemble its own phrases, so only the others can show whose it is.
+        places, bounds = np.arange(edges[-1] - len(recent), edges[-1]), np.array(edges)[:, None]
+        others = (places < bounds[:-2]) | (places >= bounds[2:])
+        shared = (likenesses[:-1] * likenesses[1:] * others).sum(axis=1) / (others @ spreads + 1e-6)
+        return apart.tolist(), np.where(others.sum(axis=1) >= _FEWEST_REMEMBERED - 2, -shared, 0).tolist()
 
 
 def _elsewhere(first: Phrase, second: Phrase) -> bool:

@@ -65,6 +65,15 @@ def test_two_channels_need_no_flag_even_with_one_voice_on_both(deaf, speech, gai
     assert chunked == whole
 
 
+def test_a_turn_that_is_talked_over_at_both_ends_keeps_its_side(deaf, speech):
+    words, overlap = speech[12_000:44_000], round(0.5 * RATE)
+    sides = np.zeros((3 * len(words), 2), np.float32)
+    for turn in range(3):
+        sides[turn * (len(words) - overlap) :, turn % 2][: len(words)] += words
+    found = run_stream(deaf.stream(RATE, silence_ms=700), [sides])
+    np.testing.assert_allclose(spans(found), [(0, 1.75), (1.75, 3.25), (3.25, 5)], atol=0.35)
+
+
 @pytest.mark.parametrize(("echo_db", "delay_s", "quiet_db"), [(-20, 0, 0), (-20, 0.3, 0), (-30, 0.1, -15)])
 def test_an_echo_is_no_speech_of_the_other_channel(deaf, call, tmp_path, echo_db, delay_s, quiet_db):
     sides, turns = call

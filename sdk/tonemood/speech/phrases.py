@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tonemood.arrays import Floats
 from tonemood.speech import STEP_FRAMES
@@ -18,6 +19,7 @@ _LONGEST_PHRASE = 52
 _NEAR_PAUSE = 12
 _NEAR_PEAK, _NEAR_EDGE = 10**-0.9, 10**-1.5
 _ONE_SIDED = 10.0
+_HELD = 0.3  # The share of its power that a side must have to itself. The rest may be talked over.
 
 
 def by_distance(segment: Segment) -> list[tuple[Segment, float]]:
@@ -52,8 +54,15 @@ def side(channels: Floats | None, first: int = 0, end: int | None = None) -> int
     """Return the channel that alone holds those steps of (steps, channels) power, if one does."""
     if channels is None:
         return None
-    *_, second, loudest = np.argsort(totals := channels[first:end].sum(axis=0))
-    return int(loudest) if totals[loudest] > _ONE_SIDED * totals[second] else None
+    power = channels[first:end]
+    alone = _one_sided(power) @ power
+    loudest = int(alone.argmax())
+    return loudest if alone[loudest] > _HELD * power[:, loudest].sum() else None
+
+
+def _one_sided(channels: Floats) -> NDArray[np.bool_]:
+    ranked = np.sort(channels, axis=1)
+    return ranked[:, -1] > _ONE_SIDED * ranked[:, -2]
 
 
 def _between(gaps: Sequence[Span], steps: int) -> list[Span]:
@@ -95,9 +104,8 @@ def _distance_gaps(segment: Segment, power: Floats) -> list[Span]:
 def _side_gaps(segment: Segment, channels: Floats | None) -> Iterator[Span]:
     if channels is None:
         return
-    ranked = np.sort(channels, axis=1)
-    loudest = ranked[:, -1]
-    sides = np.where(segment.voiced() & (loudest > _ONE_SIDED * ranked[:, -2]), channels.argmax(axis=1), -1)
+    loudest = channels.max(axis=1)
+    sides = np.where(segment.voiced() & _one_sided(channels), channels.argmax(axis=1), -1)
     clear = np.flatnonzero(sides >= 0)
     # A short and faint stretch is the last of an echo, or the noisier line in a pause.
     held = [

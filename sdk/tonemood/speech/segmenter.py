@@ -175,11 +175,12 @@ class Segmenter:
         return self._segment(run) if run.sure_steps >= SHORTEST_STEPS else None
 
     def _cut(self, run: _Run) -> Segment | None:
-        """End a run that has reached the limit at the quietest 120 ms of its second half."""
-        first = run.start + _LONGEST // 2
-        power = step_power(self._check.sound(first, min(run.end - _SHORTEST_REMAINDER, run.start + _LONGEST)))
+        """End a run that has reached the limit in its second half: at the longest pause, or the quietest 120 ms."""
+        first, last = run.start + _LONGEST // 2, min(run.end - _SHORTEST_REMAINDER, run.start + _LONGEST)
+        power = step_power(self._check.sound(first, last))
         quietest = first + 1 + int(np.convolve(power, np.ones(3), "valid").argmin())
-        cut, resumed = next((span for span in run.pauses if span[0] <= quietest <= span[1]), (quietest, quietest))
+        pauses = [span for span in run.pauses if span[1] >= first and span[0] <= last]
+        cut, resumed = max(pauses, key=lambda span: span[1] - span[0], default=(quietest, quietest))
         before, after = [span for span in run.pauses if span[0] < cut], [span for span in run.pauses if span[0] > cut]
         segment = self._close(_Run(run.start, cut, run.next_interim, run.sure_steps, before))
         start = max(resumed - PRE_ROLL_STEPS, cut)
