@@ -4,11 +4,10 @@ A network that is pruned first and taught by labels alone loses much of what car
 pruned from a trained teacher, and held to that teacher's states, keeps it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -19,7 +18,7 @@ from tonemood.model import Model
 from tonemood.mood import NEUTRAL
 from tonemood.reading import EMBEDDING, LOGITS
 from tonemood.runtime import open_session
-from tonemood_trainer.cache import cached, digest
+from tonemood_trainer.cache import digest
 from tonemood_trainer.classifiers import Learner
 from tonemood_trainer.dataset.extractors import STATES
 from tonemood_trainer.dataset.groups import Groups
@@ -34,7 +33,7 @@ from tonemood_trainer.progress import track
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.training.adaptive import train_on_groups
 from tonemood_trainer.training.network import outputs
-from tonemood_trainer.training.teachers import TeacherTargets, targets_of_head
+from tonemood_trainer.training.teachers import TeacherTargets, kept_targets, targets_of_head
 
 _SHRINKING = ("halve_before", "channels", "heads", "units")
 
@@ -52,7 +51,7 @@ def teachers_of(recipe: Recipe, data: Groups, speech: Sequence[Speech], labels: 
 def heard_by(model: Model, store: ExampleStore, count: int) -> TeacherTargets:
     """Return a finished model's calibrated logits for the first examples, and its embedding with its states behind."""
     listen = partial(_run_graph, model.path.read_bytes(), (EMBEDDING, STATES), store, count)
-    heard = _heard(listen, model.metadata.fingerprint, store, count)
+    heard = kept_targets(listen, f"{model.metadata.fingerprint}-{count}", store)
     return replace(heard, logits=heard.logits / model.metadata.calibration.temperature)
 
 
@@ -69,7 +68,7 @@ def _taught_by(recipe: Recipe, number: int, data: Groups, labels: Sequence[str])
     teacher, seed, store = recipe.teachers[number], recipe.seed + number, data.store
     own = replace(recipe, learner=teacher, teachers=(), follows=None, rough_share=0.0, seed=seed)
     network = train_on_groups(replace(data, rough=None), len(labels), labels.index(NEUTRAL), own, ())
-    heard = _heard(partial(_run_network, network, store), digest(teacher, seed), store, len(store))
+    heard = kept_targets(partial(_run_network, network, store), f"{digest(teacher, seed)}-{len(store)}", store)
     return replace(heard, weights=network.state_dict()) if not number and _is_whole(teacher, recipe.learner) else heard
 
 
@@ -78,15 +77,6 @@ def _is_whole(teacher: Learner, student: Learner) -> bool:
     first, second = ({k: v for k, v in each.options.items() if k not in _SHRINKING} for each in (teacher, student))
     pruned = teacher.options.keys() & _SHRINKING[1:]
     return teacher.classifier == student.classifier == "whisper" and first == second and not pruned
-
-
-def _heard(listen: Callable[[], tuple[Floats, Floats]], name: str, store: ExampleStore, count: int) -> TeacherTargets:
-    def write(path: Path) -> None:
-        logits, embeddings = listen()
-        np.savez(path, logits=logits, embeddings=embeddings)
-
-    with np.load(cached(store.folder / f"teacher-{name}-{count}.npz", write)) as saved:
-        return TeacherTargets(saved["logits"], saved["embeddings"], np.arange(count))
 
 
 def _run_network(network: Network, store: ExampleStore) -> tuple[Floats, Floats]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -14,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from tonemood.arrays import Floats
-from tonemood_trainer.cache import cached, digest
+from tonemood_trainer.cache import digest
 from tonemood_trainer.classifiers import Learner
 from tonemood_trainer.dataset.speech import Speech
 from tonemood_trainer.dataset.store import ExampleStore
@@ -28,7 +27,7 @@ from tonemood_trainer.progress import track
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.training.heads import ridge_head
 from tonemood_trainer.training.targets import RULED_OUT, modest, targets
-from tonemood_trainer.training.teachers import TeacherTargets, Weights, targets_of_head
+from tonemood_trainer.training.teachers import TeacherTargets, Weights, kept_targets, targets_of_head
 
 Watch: TypeAlias = Callable[[int, Callable[[Floats], Floats]], None]
 """Is given, now and then, the steps done and the network so far, as a function from features to logits."""
@@ -59,7 +58,8 @@ class Imitator(nn.Module):
 
     def __init__(self, size: int, teacher: TeacherTargets) -> None:
         super().__init__()
-        wanted = teacher.standardised()
+        wanted = torch.tensor(teacher.embeddings, dtype=torch.float32)
+        wanted = wanted.sub_(wanted.mean(dim=0)).div_(wanted.std(dim=0, correction=0) + 1e-4).half()
         self.register_buffer("wanted", wanted, persistent=False)
         self.register_buffer("rows", torch.from_numpy(teacher.rows), persistent=False)
         self.predict: nn.Module = nn.Identity()
@@ -108,14 +108,12 @@ def targets_of_network(teacher: Learner, store: ExampleStore, classes: int, seed
     """Train the teacher, and have it hear every example."""
     name = digest(teacher, seed)
 
-    def write(path: Path) -> None:
+    def listen() -> tuple[Floats, Floats]:
         network = untrained(teacher, store, classes, seed)
         _teach(network, store, (), teacher, seed, name)
-        logits, embeddings = outputs(network, store, np.arange(len(store)))
-        np.savez(path, logits=logits, embeddings=embeddings)
+        return outputs(network, store, np.arange(len(store)))
 
-    with np.load(cached(store.folder / f"teacher-{name}.npz", write)) as saved:
-        return TeacherTargets(saved["logits"], saved["embeddings"], np.arange(len(store)))
+    return kept_targets(listen, name, store)
 
 
 def untrained(learner: Learner, store: ExampleStore, classes: int, seed: int, start: Weights | None = None) -> Network:

@@ -1,25 +1,24 @@
 """What a teacher has to tell a network about its examples."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from tonemood.arrays import Floats
+from tonemood_trainer.cache import cached
 from tonemood_trainer.classifiers import Learner, estimators
 from tonemood_trainer.corpora.clip import ORDINARY
 from tonemood_trainer.dataset.speech import Speech
+from tonemood_trainer.dataset.store import ExampleStore
 from tonemood_trainer.dataset.windows import Windows
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.training.provenance import base_of
 
 Weights: TypeAlias = Mapping[str, Any]
-
-_COLUMNS = 256  # At a time: all of them in full precision would take gigabytes.
 
 
 @dataclass(frozen=True)
@@ -34,13 +33,16 @@ class TeacherTargets:
     rows: NDArray[np.int64]
     weights: Weights | None = None
 
-    def standardised(self) -> Tensor:
-        """Return the embeddings in units of their spread, in half precision."""
-        parts = []
-        for part in torch.from_numpy(self.embeddings).split(_COLUMNS, dim=1):
-            centred = part.float() - part.mean(dim=0, dtype=torch.float32)
-            parts.append((centred / (centred.square().mean(dim=0).sqrt() + 1e-4)).half())
-        return torch.cat(parts, dim=1)
+
+def kept_targets(listen: Callable[[], tuple[Floats, Floats]], name: str, store: ExampleStore) -> TeacherTargets:
+    """`listen` gives the logits and embeddings of the first examples. They are kept beside those, under `name`."""
+
+    def write(path: Path) -> None:
+        logits, embeddings = listen()
+        np.savez(path, logits=logits, embeddings=embeddings)
+
+    with np.load(cached(store.folder / f"teacher-{name}.npz", write)) as saved:
+        return TeacherTargets(logits := saved["logits"], saved["embeddings"], np.arange(len(logits)))
 
 
 def targets_of_head(
