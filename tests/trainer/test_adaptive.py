@@ -90,8 +90,19 @@ def test_a_network_learns_to_judge_the_change_and_its_follower_shares_its_profil
 
     for recognizer in (first, second):
         assert (raised(recognizer, 1.05).label, raised(recognizer, 1.05 / RAISED).label) == ("neutral", "raised")
-    identities = [recognizer.classify(speech, RATE).reading.identity for recognizer in (first, second)]
-    assert identities[0] == pytest.approx(identities[1], abs=1e-5)
+    said = [voiced(speech[90_000:108_000], pitch) for pitch in PITCHES[::2]]
+    led, following = ([each.classify(words, RATE).reading.identity for words in said] for each in (first, second))
+    likenesses = np.inner(following, led)
+    assert likenesses.argmax(axis=1).tolist() == [0, 1, 2]
+    assert likenesses.diagonal().min() > 0.7, likenesses
+
+
+def test_a_new_build_takes_over_the_identity_branch_as_it_is(clips, speech, tmp_path):
+    old, new = tmp_path / "old.onnx", tmp_path / "new.onnx"
+    pipeline.train(clips, recipe(steps=2), out=old, work=tmp_path)
+    pipeline.train(clips, recipe(steps=3), out=new, work=tmp_path, succeeds=str(old))
+    before, after = (Recognizer(path).classify(speech, RATE).reading.identity for path in (old, new))
+    assert after == pytest.approx(before, abs=1e-5)
 
 
 def test_a_change_is_measured_from_the_others_of_the_group(clips, tmp_path):

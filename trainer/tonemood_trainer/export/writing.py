@@ -1,11 +1,9 @@
 """Writes a trained model as one ONNX file, and refuses one that the SDK does not run as its source runs."""
 
 import hashlib
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Protocol
 
 import numpy as np
@@ -74,31 +72,3 @@ def _save(graph: onnx.ModelProto, metadata: Metadata, path: Path) -> Metadata:
 def _source_scores(trained: Exportable, metadata: Metadata, sound: Sound) -> Floats:
     windows = sound.windows(metadata.window_s)
     return softmax(np.mean([trained.source(window) for window in windows], axis=0))
-
-
-def quantised(graph: onnx.ModelProto) -> onnx.ModelProto:
-    """Return the graph with int8 matrix products."""
-    from onnxruntime.quantization import QuantType, quantize_dynamic
-
-    # The head is tiny, and its rounding errors would land on the logits undiluted.
-    head = [node.name for node in graph.graph.node if "/head/" in node.name]
-    with TemporaryDirectory() as folder:
-        source, target = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
-        onnx.save(graph, source)
-        logging.disable(logging.WARNING)  # It urges a preprocessing step that these graphs do not need.
-        try:
-            quantize_dynamic(
-                source,
-                target,
-                op_types_to_quantize=["MatMul", "LSTM"],
-                nodes_to_exclude=[*head, *(f"{name}_MatMul" for name in head)],
-                weight_type=QuantType.QInt8,
-                per_channel=True,
-                # With all 8 bits, sums saturate on x86 without VNNI, and results would depend on the processor.
-                reduce_range=True,
-            )
-        finally:
-            logging.disable(logging.NOTSET)
-        result = onnx.load(target)
-    del result.graph.value_info[:]
-    return result

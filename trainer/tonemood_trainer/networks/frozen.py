@@ -7,8 +7,9 @@ from torch.nn import functional
 
 from tonemood.features.mel import BANDS
 from tonemood_trainer.classifiers.whisper import Encoder, read_encoder
+from tonemood_trainer.export.compacting import quantised
 from tonemood_trainer.export.tracing import trace
-from tonemood_trainer.export.writing import INPUT, quantised
+from tonemood_trainer.export.writing import INPUT
 from tonemood_trainer.networks.network import pooled
 
 

@@ -7,7 +7,6 @@ from torch.nn import functional
 from tonemood_trainer.networks.network import States, blank_padding, neighbours, pooled
 
 IDENTITY_SIZE = 64
-_WIDTH = 128
 
 
 def coarse(features: Tensor, lengths: Tensor | None) -> States:
@@ -19,19 +18,23 @@ def coarse(features: Tensor, lengths: Tensor | None) -> States:
 class Voiceprint(nn.Module):
     """A time-delay network, pooled over time, with the long-term spectrum beside it."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, units: int) -> None:
         super().__init__()
-        self.first = nn.Sequential(nn.Linear(2 * width - 1, _WIDTH), nn.ReLU(), nn.LayerNorm(_WIDTH))
-        self.second = nn.Sequential(nn.Linear(3 * _WIDTH, _WIDTH), nn.ReLU(), nn.LayerNorm(_WIDTH))
-        self.third = nn.Sequential(nn.Linear(_WIDTH, 2 * _WIDTH), nn.ReLU())
-        size = 4 * _WIDTH + 2 * width
+        self.bands, self.harmonics = nn.Linear(width, units), nn.Linear(width - 1, units, bias=False)
+        self.first = nn.Sequential(nn.ReLU(), nn.LayerNorm(units))
+        self.second = nn.Sequential(nn.Linear(3 * units, units), nn.ReLU(), nn.LayerNorm(units))
+        self.third = nn.Sequential(nn.Linear(units, 2 * units), nn.ReLU())
+        size = 4 * units + 2 * width
         self.standardise = nn.BatchNorm1d(size, affine=False)
         self.last = nn.Sequential(nn.Dropout(0.05), nn.Linear(size, IDENTITY_SIZE))
 
     def pool(self, steps: Tensor, lengths: Tensor | None) -> Tensor:
         """`steps` are `coarse`."""
-        harmonics = 4 * (steps[:, :, 1:] - steps[:, :, :-1])  # No microphone's colour reaches these.
-        hidden = blank_padding(self.first(torch.cat([steps, harmonics], dim=2)), lengths)
+        # No microphone's colour reaches the differences of neighbouring bands. Taken of the weights, they cost nothing.
+        slopes = 4 * self.harmonics.weight
+        edge = slopes.new_zeros(slopes.size(0), 1)
+        weights = self.bands.weight + torch.cat([edge, slopes], dim=1) - torch.cat([slopes, edge], dim=1)
+        hidden = blank_padding(self.first(functional.linear(steps, weights, self.bands.bias)), lengths)
         hidden = self.third(hidden + self.second(neighbours(hidden, 1)))
         return pooled(torch.cat([hidden.float(), steps], dim=2), lengths)
 

@@ -20,6 +20,7 @@ from tonemood_trainer.corpora.clip import ORDINARY, Clip
 from tonemood_trainer.corpora.ordinary import WORDS
 from tonemood_trainer.corpora.samples import decoded
 from tonemood_trainer.dataset.store import ExampleStore
+from tonemood_trainer.export.compacting import folded
 from tonemood_trainer.export.tracing import trace
 from tonemood_trainer.networks.loop import DEVICE, fit
 from tonemood_trainer.networks.schedule import Schedule
@@ -74,7 +75,7 @@ def train_speech_check(
     )
 
     deployed = Deployed(network)
-    graph = trace(deployed, torch.rand(1, 200, BANDS), "mel", ["speech"]).SerializeToString()
+    graph = folded(trace(deployed, torch.rand(1, 200, BANDS), "mel", ["speech"])).SerializeToString()
     session = open_session(graph)
     for frames in (4, 60, 160):
         mel = np.exp(store.padded([0])[:, -frames:].astype(np.float32))

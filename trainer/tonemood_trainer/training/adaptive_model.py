@@ -31,7 +31,7 @@ from tonemood_trainer.training.adaptive import train_on_groups
 from tonemood_trainer.training.adaptive_heads import Heads, following, tone_space
 from tonemood_trainer.training.adaptive_teachers import heard_by, lessons_of, teachers_of
 from tonemood_trainer.training.network import Trained, inferred, logits_of
-from tonemood_trainer.training.voiceprint import train_voiceprint
+from tonemood_trainer.training.voiceprint import imitate_voiceprint, train_voiceprint
 
 _MOST_VOICEPRINT_STEPS = 4000
 
@@ -62,17 +62,21 @@ def train_adaptive(
         recipe = replace(recipe, follows=followed.metadata.fingerprint)  # A checkpoint holds for one build only.
     network = train_on_groups(data, len(labels), labels.index(NEUTRAL), recipe, teachers)
     leader = followed or (earlier if earlier and _can_lead(earlier, recipe) else None)
-    return finished(network, _identity_graph(data, recipe, leader), data, labels, recipe, leader)
+    identity = graphs.renamed(_identity_graph(data, recipe, leader), "who", {INPUT: INPUT, IDENTITY: IDENTITY})
+    return finished(network, identity, data, labels, recipe, leader)
 
 
 def _identity_graph(data: Groups, recipe: Recipe, leader: Model | None) -> onnx.ModelProto:
-    """A leader's branch is taken over as it is, so that both name a speaker alike."""
-    if leader:
-        return onnx.utils.Extractor(onnx.load(leader.path)).extract_model([INPUT], [IDENTITY])
+    """So that both name a speaker alike, a follower imitates its leader's branch, and a new build takes it over."""
     assert recipe.learner.schedule is not None
-    steps = min(recipe.learner.schedule.steps_over(len(data.store) // BLOCK), _MOST_VOICEPRINT_STEPS)
-    graph = trace(train_voiceprint(data, steps, recipe.seed), torch.rand(1, 200, data.store.width), INPUT, [IDENTITY])
-    return graphs.renamed(graph, "who", {INPUT: INPUT, IDENTITY: IDENTITY})
+    store, steps = data.store, recipe.learner.schedule.steps_over(len(data.store) // BLOCK)
+    if not leader:
+        branch = train_voiceprint(data, min(steps, _MOST_VOICEPRINT_STEPS), recipe.seed)
+    elif recipe.follows:
+        branch = imitate_voiceprint(store, heard_by(leader, store, len(store)).identities, steps, recipe.seed)
+    else:
+        return onnx.utils.Extractor(onnx.load(leader.path)).extract_model([INPUT], [IDENTITY])
+    return trace(branch, torch.rand(1, 200, store.width), INPUT, [IDENTITY])
 
 
 def finished(
@@ -87,15 +91,15 @@ def finished(
     store, network, heads = data.store, Projected(encoder), Heads(data, labels, recipe)
     states = inferred(network.states, store, np.arange(heads.count))
     differences = heads.changes(states)
-    led = leader and heard_by(leader, store, heads.count)
+    led = leader and heard_by(leader, store, len(store) if recipe.follows else heads.count)
     if led:
-        tone = _predicting(states, torch.from_numpy(led.embeddings[:, :EMBEDDING_SIZE]).float())
+        tone = _predicting(states, torch.from_numpy(led.tones[: heads.count]).float())
     else:
         rows = tone_space(differences, heads.neutral, heads.against(differences)[0])
         tone = {"weight": rows, "bias": -rows @ states.mean(dim=0)}
     if recipe.follows and led and leader and leader.metadata.adaptation:
         # The larger model's heads carry over to strangers better than any that these states would give.
-        logits = torch.from_numpy(led.logits).float() * leader.metadata.calibration.temperature
+        logits = torch.from_numpy(led.logits[: heads.count]).float() * leader.metadata.calibration.temperature
         alone, adaptation = _predicting(states, logits), leader.metadata.adaptation
     else:
         alone = heads.alone(states)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,7 +17,7 @@ from joblib import cpu_count
 from tonemood.arrays import Floats
 from tonemood.model import Model
 from tonemood.mood import NEUTRAL
-from tonemood.reading import EMBEDDING, LOGITS
+from tonemood.reading import EMBEDDING, IDENTITY, LOGITS
 from tonemood.runtime import open_session
 from tonemood_trainer.cache import digest
 from tonemood_trainer.classifiers import Learner
@@ -24,9 +25,9 @@ from tonemood_trainer.dataset.extractors import STATES
 from tonemood_trainer.dataset.groups import Groups
 from tonemood_trainer.dataset.speech import Speech
 from tonemood_trainer.dataset.store import ExampleStore
+from tonemood_trainer.export.compacting import quantised
 from tonemood_trainer.export.tracing import trace
-from tonemood_trainer.export.writing import INPUT, quantised
-from tonemood_trainer.networks.adaptive import EMBEDDING_SIZE
+from tonemood_trainer.export.writing import INPUT
 from tonemood_trainer.networks.loop import DEVICE
 from tonemood_trainer.networks.network import Network
 from tonemood_trainer.progress import track
@@ -48,20 +49,30 @@ def teachers_of(recipe: Recipe, data: Groups, speech: Sequence[Speech], labels: 
     ]
 
 
-def heard_by(model: Model, store: ExampleStore, count: int) -> TeacherTargets:
-    """Return a finished model's calibrated logits for the first examples, and its embedding with its states behind."""
-    listen = partial(_run_graph, model.path.read_bytes(), (EMBEDDING, STATES), store, count)
-    heard = kept_targets(listen, f"{model.metadata.fingerprint}-{count}", store)
-    return replace(heard, logits=heard.logits / model.metadata.calibration.temperature)
+class Heard(NamedTuple):
+    """A finished model's outputs, a row for each example. The logits are calibrated."""
+
+    logits: Floats
+    tones: Floats
+    identities: Floats
+    states: Floats
+
+
+def heard_by(model: Model, store: ExampleStore, count: int) -> Heard:
+    """Have it hear the first examples."""
+    names = EMBEDDING, IDENTITY, STATES
+    listen = partial(_run_graph, model.path.read_bytes(), names, store, count)
+    heard = kept_targets(listen, digest(model.metadata.fingerprint, names, count), store)
+    vectors = np.hsplit(heard.embeddings, np.cumsum(model.metadata.sizes[1:]))
+    return Heard(heard.logits / model.metadata.calibration.temperature, *vectors)
 
 
 def lessons_of(model: Model, store: ExampleStore) -> list[TeacherTargets]:
     """A finished model gives three lessons: its embedding, its states, and the verdict of both its heads."""
     assert model.metadata.adaptation is not None
-    heard = heard_by(model, store, len(store))
-    tone, states = np.hsplit(heard.embeddings, [EMBEDDING_SIZE])
-    verdict = np.hstack([heard.logits, tone @ np.array(model.metadata.adaptation.weights, np.float32).T])
-    return [replace(heard, embeddings=lesson) for lesson in (tone, states, verdict)]
+    logits, tones, _, states = heard_by(model, store, len(store))
+    verdict = np.hstack([logits, tones @ np.array(model.metadata.adaptation.weights, np.float32).T])
+    return [TeacherTargets(logits, lesson, np.arange(len(store))) for lesson in (tones, states, verdict)]
 
 
 def _taught_by(recipe: Recipe, number: int, data: Groups, labels: Sequence[str]) -> TeacherTargets:

@@ -19,7 +19,8 @@ from tonemood_trainer.dataset.extractors import Embedding, Extractor, Spectrum
 from tonemood_trainer.dataset.speech import Speech
 from tonemood_trainer.dataset.windows import Windows
 from tonemood_trainer.export import graphs
-from tonemood_trainer.export.writing import INPUT, export, quantised
+from tonemood_trainer.export.compacting import quantised
+from tonemood_trainer.export.writing import INPUT, export
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.training.head_member import HeadMember
 from tonemood_trainer.training.typicality import Typicality

@@ -1,4 +1,4 @@
-"""Trains the identity branch to tell groups apart. It is small, so it takes batches of many voices."""
+"""Trains the identity branch to tell groups apart, or to say what a larger one does."""
 
 import numpy as np
 import torch
@@ -6,8 +6,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from tonemood.arrays import Floats
 from tonemood_trainer.cache import digest
 from tonemood_trainer.dataset.groups import SCENE, Groups
+from tonemood_trainer.dataset.store import ExampleStore
 from tonemood_trainer.networks.loop import DEVICE, fit
 from tonemood_trainer.networks.perturbation import perturb
 from tonemood_trainer.networks.schedule import Schedule
@@ -15,6 +17,7 @@ from tonemood_trainer.networks.voiceprint import Voiceprint, coarse
 from tonemood_trainer.training.network import batch_of, parts_of
 from tonemood_trainer.training.targets import RULED_OUT
 
+_UNITS, _FOLLOWER_UNITS = 128, 56
 _SHARPNESS = 16.0
 _ORDINARY_REPEATS = 3  # That is where most of the voices are.
 _COLOURS, _COLOUR_SPREAD = 5, 0.03
@@ -33,12 +36,13 @@ def draws_by_group(groups: Tensor) -> Tensor:
 
 
 def train_voiceprint(data: Groups, steps: int, seed: int) -> Voiceprint:
+    """It is small, so it takes batches of many voices."""
     store, schedule = data.store, Schedule(steps=steps, batch=20, rate=5e-3, weight_decay=0.1, formant_shift=0.07)
     scenes = np.arange(len(store) // SCENE).repeat(np.where(store.corpus_indices[::SCENE] < 0, _ORDINARY_REPEATS, 1))
     all_groups, all_people = (torch.from_numpy(values).to(DEVICE) for values in (data.groups, data.people))
     curves = torch.cos(torch.arange(1, _COLOURS + 1)[:, None] * torch.linspace(0, torch.pi, store.width)).to(DEVICE)
     torch.manual_seed(seed)
-    network = Voiceprint(store.width)
+    network = Voiceprint(store.width, _UNITS)
 
     def loss(indices: NDArray[np.int64]) -> Tensor:
         parts = parts_of(store, (scenes[indices, None] * SCENE + np.arange(SCENE)).ravel())
@@ -61,6 +65,30 @@ def train_voiceprint(data: Groups, steps: int, seed: int) -> Voiceprint:
         schedule=schedule,
         seed=seed,
         checkpoint=store.folder / f"voiceprint-{digest(schedule, seed)}.pt",
+        description="Training the identity branch",
+    )
+    return network
+
+
+def imitate_voiceprint(store: ExampleStore, identities: Floats, steps: int, seed: int) -> Voiceprint:
+    """Train a narrow branch to give the examples these `identities`, so that one voice profile serves both."""
+    schedule, wanted = Schedule(steps=steps, batch=128, rate=5e-3, weight_decay=0.01), torch.tensor(identities)
+    torch.manual_seed(seed)
+    network = Voiceprint(store.width, _FOLLOWER_UNITS)
+    network.last[0].p = 0.0  # Its targets are exact, and far more than its weights.
+
+    def loss(indices: NDArray[np.int64]) -> Tensor:
+        parts = parts_of(store, indices)
+        found = network.identify(torch.cat([network.pool(*coarse(*batch_of(store, part))) for part in parts]))
+        return 1 - functional.cosine_similarity(found, wanted[np.concatenate(parts)].to(found)).mean()
+
+    fit(
+        network,
+        loss,
+        examples=len(store),
+        schedule=schedule,
+        seed=seed,
+        checkpoint=store.folder / f"voiceprint-{digest(schedule, seed, identities.tobytes())}.pt",
         description="Training the identity branch",
     )
     return network
