@@ -70,6 +70,14 @@ class Scale:
         identity = self.metadata.identity
         return min(max((likeness - identity.other) / (identity.same - identity.other), 0.0), 1.0)
 
+    def oneness(self, voice: Voice) -> float:
+        """Return how sure it is, from 0 to 1, that a voice is one person and not several on one microphone."""
+        identity, coherence = self.metadata.identity, voice.coherence()
+        if coherence is None or coherence >= identity.change:
+            return 1.0
+        least = (identity.same + identity.change) / 2
+        return (coherence - least) / (identity.change - least) if coherence > least else 0.0
+
     def mood(self, logits: Floats, reading: Reading, speaker: str | None = None) -> Mood:
         """Little speech, or speech unlike any that the model knows, evens the scores out and leaves their order."""
         calibration = self.metadata.calibration

@@ -73,6 +73,8 @@ class Voices:
             return alone
         against = self._scale.against(reading, voice, voice.weight / (voice.weight + _HALF_TRUST))
         say = sameness * voice.weight / (voice.weight + _HALF_HEEDED) / max(voice.spread, 1) ** 0.5
+        if len(self.all) > 1:  # Where others have spoken, those who sound alike may have been taken for one.
+            say *= self._scale.oneness(voice)
         if voice.weight < _KNOWN:  # A few utterances are too little to explain clear anger away.
             say *= _steadiness(voice) * max(self._scale.calmness(alone), (voice.weight / _KNOWN) ** 2)
         return alone + say * (against - alone)

@@ -127,6 +127,17 @@ def test_a_crowd_neither_grows_the_memory_nor_pushes_out_the_known_voice(anna):
     assert hears(speaker, anna, "sad") == ["sad"]
 
 
+def test_people_who_share_a_microphone_are_not_judged_against_their_mean():
+    speaker = Speaker(replace(METADATA, identity=Identity(other=0.3, same=0.5, change=0.85)))
+    crowd = [Person(number, sadness=-2.5 * (number > 2)) for number in range(2, 12)]
+    for person in crowd:
+        person.identity = person.identity + 1.3 * np.eye(SIZE)[0]
+    for person in (*crowd[1:], Person(20)):
+        hears(speaker, person)
+    assert speaker.heard == len(crowd) - 1
+    assert hears(speaker, crowd[0]) == ["neutral"]
+
+
 def test_a_correction_carries_to_like_speech_and_to_no_other(anna):
     speaker = knowing(anna)
     mood = speaker.judge(anna.says("sulky"), learn=True)
