@@ -18,7 +18,7 @@ def coarse(features: Tensor, lengths: Tensor | None) -> States:
 class Voiceprint(nn.Module):
     """A time-delay network, pooled over time, with the long-term spectrum beside it."""
 
-    def __init__(self, width: int, units: int) -> None:
+    def __init__(self, width: int, units: int, dropout: float) -> None:
         super().__init__()
         self.bands, self.harmonics = nn.Linear(width, units), nn.Linear(width - 1, units, bias=False)
         self.first = nn.Sequential(nn.ReLU(), nn.LayerNorm(units))
@@ -26,7 +26,7 @@ class Voiceprint(nn.Module):
         self.third = nn.Sequential(nn.Linear(units, 2 * units), nn.ReLU())
         size = 4 * units + 2 * width
         self.standardise = nn.BatchNorm1d(size, affine=False)
-        self.last = nn.Sequential(nn.Dropout(0.05), nn.Linear(size, IDENTITY_SIZE))
+        self.last = nn.Sequential(nn.Dropout(dropout), nn.Linear(size, IDENTITY_SIZE))
 
     def pool(self, steps: Tensor, lengths: Tensor | None) -> Tensor:
         """`steps` are `coarse`."""

@@ -42,7 +42,7 @@ def train_voiceprint(data: Groups, steps: int, seed: int) -> Voiceprint:
     all_groups, all_people = (torch.from_numpy(values).to(DEVICE) for values in (data.groups, data.people))
     curves = torch.cos(torch.arange(1, _COLOURS + 1)[:, None] * torch.linspace(0, torch.pi, store.width)).to(DEVICE)
     torch.manual_seed(seed)
-    network = Voiceprint(store.width, _UNITS)
+    network = Voiceprint(store.width, _UNITS, dropout=0.05)
 
     def loss(indices: NDArray[np.int64]) -> Tensor:
         parts = parts_of(store, (scenes[indices, None] * SCENE + np.arange(SCENE)).ravel())
@@ -74,8 +74,7 @@ def imitate_voiceprint(store: ExampleStore, identities: Floats, steps: int, seed
     """Train a narrow branch to give the examples these `identities`, so that one voice profile serves both."""
     schedule, wanted = Schedule(steps=steps, batch=128, rate=5e-3, weight_decay=0.01), torch.tensor(identities)
     torch.manual_seed(seed)
-    network = Voiceprint(store.width, _FOLLOWER_UNITS)
-    network.last[0].p = 0.0  # Its targets are exact, and far more than its weights.
+    network = Voiceprint(store.width, _FOLLOWER_UNITS, dropout=0)
 
     def loss(indices: NDArray[np.int64]) -> Tensor:
         parts = parts_of(store, indices)
