@@ -29,7 +29,7 @@ from tonemood_trainer.networks.voiceprint import IDENTITY_SIZE
 from tonemood_trainer.recipe import Recipe
 from tonemood_trainer.training.adaptive import train_on_groups
 from tonemood_trainer.training.adaptive_heads import Heads, following, tone_space
-from tonemood_trainer.training.adaptive_teachers import heard_by, lessons_of, teachers_of
+from tonemood_trainer.training.adaptive_teachers import Heard, heard_by, lessons_of, teachers_of
 from tonemood_trainer.training.network import Trained, inferred, logits_of
 from tonemood_trainer.training.voiceprint import imitate_voiceprint, train_voiceprint
 
@@ -56,24 +56,25 @@ def train_adaptive(
     if followed and not (_can_lead(followed, recipe) and followed.metadata.labels == tuple(labels)):
         raise TonemoodError(f"{recipe.follows} is no adaptive network with these labels and features. Follow another.")
     data = make_groups(speech, labels, recipe, surroundings, work)
-    teachers = teachers_of(recipe, data, speech, labels)
+    teachers, heard = teachers_of(recipe, data, speech, labels), None
     if followed:
-        teachers += lessons_of(followed, data.store)
+        heard = heard_by(followed, data.store, len(data.store))
+        teachers += lessons_of(followed, heard)
         recipe = replace(recipe, follows=followed.metadata.fingerprint)  # A checkpoint holds for one build only.
     network = train_on_groups(data, len(labels), labels.index(NEUTRAL), recipe, teachers)
     leader = followed or (earlier if earlier and _can_lead(earlier, recipe) else None)
-    identity = graphs.renamed(_identity_graph(data, recipe, leader), "who", {INPUT: INPUT, IDENTITY: IDENTITY})
-    return finished(network, identity, data, labels, recipe, leader)
+    identity = graphs.renamed(_identity_graph(data, recipe, leader, heard), "who", {INPUT: INPUT, IDENTITY: IDENTITY})
+    return finished(network, identity, data, labels, recipe, leader, heard)
 
 
-def _identity_graph(data: Groups, recipe: Recipe, leader: Model | None) -> onnx.ModelProto:
+def _identity_graph(data: Groups, recipe: Recipe, leader: Model | None, heard: Heard | None) -> onnx.ModelProto:
     """So that both name a speaker alike, a follower imitates its leader's branch, and a new build takes it over."""
     assert recipe.learner.schedule is not None
     store, steps = data.store, recipe.learner.schedule.steps_over(len(data.store) // BLOCK)
     if not leader:
         branch = train_voiceprint(data, min(steps, _MOST_VOICEPRINT_STEPS), recipe.seed)
-    elif recipe.follows:
-        branch = imitate_voiceprint(store, heard_by(leader, store, len(store)).identities, steps, recipe.seed)
+    elif heard:
+        branch = imitate_voiceprint(store, heard.identities, steps, recipe.seed)
     else:
         return onnx.utils.Extractor(onnx.load(leader.path)).extract_model([INPUT], [IDENTITY])
     return trace(branch, torch.rand(1, 200, store.width), INPUT, [IDENTITY])
@@ -86,20 +87,21 @@ def finished(
     labels: Sequence[str],
     recipe: Recipe,
     leader: Model | None,
+    heard: Heard | None,
 ) -> TrainedAdaptive:
-    """Fit the heads, in the `leader`'s space if there is one, and trace the graph."""
+    """Fit the heads, in the `leader`'s space if there is one, and trace the graph. A follower has `heard` it."""
     store, network, heads = data.store, Projected(encoder), Heads(data, labels, recipe)
     states = inferred(network.states, store, np.arange(heads.count))
     differences = heads.changes(states)
-    led = leader and heard_by(leader, store, len(store) if recipe.follows else heads.count)
+    led = heard or (leader and heard_by(leader, store, heads.count))
     if led:
         tone = _predicting(states, torch.from_numpy(led.tones[: heads.count]).float())
     else:
         rows = tone_space(differences, heads.neutral, heads.against(differences)[0])
         tone = {"weight": rows, "bias": -rows @ states.mean(dim=0)}
-    if recipe.follows and led and leader and leader.metadata.adaptation:
+    if heard and leader and leader.metadata.adaptation:
         # The larger model's heads carry over to strangers better than any that these states would give.
-        logits = torch.from_numpy(led.logits[: heads.count]).float() * leader.metadata.calibration.temperature
+        logits = torch.from_numpy(heard.logits[: heads.count]).float() * leader.metadata.calibration.temperature
         alone, adaptation = _predicting(states, logits), leader.metadata.adaptation
     else:
         alone = heads.alone(states)

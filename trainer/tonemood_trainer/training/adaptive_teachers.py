@@ -67,12 +67,12 @@ def heard_by(model: Model, store: ExampleStore, count: int) -> Heard:
     return Heard(heard.logits / model.metadata.calibration.temperature, *vectors)
 
 
-def lessons_of(model: Model, store: ExampleStore) -> list[TeacherTargets]:
+def lessons_of(model: Model, heard: Heard) -> list[TeacherTargets]:
     """A finished model gives three lessons: its embedding, its states, and the verdict of both its heads."""
     assert model.metadata.adaptation is not None
-    logits, tones, _, states = heard_by(model, store, len(store))
+    logits, tones, _, states = heard
     verdict = np.hstack([logits, tones @ np.array(model.metadata.adaptation.weights, np.float32).T])
-    return [TeacherTargets(logits, lesson, np.arange(len(store))) for lesson in (tones, states, verdict)]
+    return [TeacherTargets(logits, lesson, np.arange(len(logits))) for lesson in (tones, states, verdict)]
 
 
 def _taught_by(recipe: Recipe, number: int, data: Groups, labels: Sequence[str]) -> TeacherTargets:

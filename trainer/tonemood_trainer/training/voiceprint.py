@@ -1,5 +1,7 @@
 """Trains the identity branch to tell groups apart, or to say what a larger one does."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -21,6 +23,8 @@ _UNITS, _FOLLOWER_UNITS = 128, 56
 _SHARPNESS = 16.0
 _ORDINARY_REPEATS = 3  # That is where most of the voices are.
 _COLOURS, _COLOUR_SPREAD = 5, 0.03
+
+_fit = partial(fit, description="Training the identity branch")
 
 
 def contrast(cosines: Tensor, same: Tensor, rivals: Tensor, sharpness: float = _SHARPNESS) -> Tensor:
@@ -58,15 +62,8 @@ def train_voiceprint(data: Groups, steps: int, seed: int) -> Voiceprint:
         same = (groups[:, None] == groups).fill_diagonal_(False)
         return contrast(identities @ identities.T, same, people[:, None] != people)
 
-    fit(
-        network,
-        loss,
-        examples=len(scenes),
-        schedule=schedule,
-        seed=seed,
-        checkpoint=store.folder / f"voiceprint-{digest(schedule, seed)}.pt",
-        description="Training the identity branch",
-    )
+    checkpoint = store.folder / f"voiceprint-{digest(schedule, seed)}.pt"
+    _fit(network, loss, examples=len(scenes), schedule=schedule, seed=seed, checkpoint=checkpoint)
     return network
 
 
@@ -81,13 +78,6 @@ def imitate_voiceprint(store: ExampleStore, identities: Floats, steps: int, seed
         found = network.identify(torch.cat([network.pool(*coarse(*batch_of(store, part))) for part in parts]))
         return 1 - functional.cosine_similarity(found, wanted[np.concatenate(parts)].to(found)).mean()
 
-    fit(
-        network,
-        loss,
-        examples=len(store),
-        schedule=schedule,
-        seed=seed,
-        checkpoint=store.folder / f"voiceprint-{digest(schedule, seed, identities.tobytes())}.pt",
-        description="Training the identity branch",
-    )
+    checkpoint = store.folder / f"voiceprint-{digest(schedule, seed, identities.tobytes())}.pt"
+    _fit(network, loss, examples=len(store), schedule=schedule, seed=seed, checkpoint=checkpoint)
     return network
